@@ -7,17 +7,27 @@ from workbench.datasets.catalogue import (
     hypocentres,
     select_earthquakes,
 )
+from workbench.datasets.curve_cases import FURTHER_CASES, NETWORK_CASES, PAPER_CASES
+from workbench.datasets.curve_comparison import CurveError, curve_error
+from workbench.datasets.curves import CurveSample, make_curves
 from workbench.datasets.outlines import coastlines, plate_outlines
 from workbench.datasets.regions import REGIONS, Region, region
 
 __all__ = [
     "BUNDLED_CATALOGUE",
+    "FURTHER_CASES",
+    "NETWORK_CASES",
+    "PAPER_CASES",
     "PAPER_QUERY",
     "REGIONS",
+    "CurveError",
+    "CurveSample",
     "Region",
     "coastlines",
+    "curve_error",
     "earthquakes",
     "hypocentres",
+    "make_curves",
     "plate_outlines",
     "region",
     "select_earthquakes",
