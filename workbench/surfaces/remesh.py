@@ -1,0 +1,148 @@
+"""A small mesh of well-shaped triangles that keeps the shape and topology of a given one.
+
+Long edges are split, short ones collapsed and awkward ones flipped, as in Botsch and Kobbelt's
+remeshing. Curved parts, creases, boundaries and thin folds keep smaller triangles, because no
+step may move the mesh by more than a tolerance.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from workbench._arrays import Floats, Ints, Mask, dots, norms, unit
+from workbench.surfaces import triangles
+from workbench.surfaces.collapse import collapse_short_edges, plane_quadrics
+
+Projection = Callable[[Floats], Floats]
+
+# Edges are at most as long as those of this many equilateral triangles with the surface's area.
+FEWEST_FACES = 900
+# How far the mesh may stray, as a share of that length.
+TOLERANCE = 0.025
+# In a fold, also as a share of the gap: a split edge's midpoint must fall back on its own sheet.
+GAP_SHARE = 0.15
+# Rounds of moving each vertex towards the middle of its neighbours, where faces turn by under 25°.
+RELAXATIONS, SMOOTH_COSINE = 4, np.cos(np.radians(25))
+# Only a guard: every loop below ends by itself long before.
+MOST_ROUNDS = 200
+
+
+def remesh(vertices: Floats, faces: Ints, project: Projection) -> tuple[Floats, Ints]:
+    """Remesh consistently wound faces. `project` puts new vertices on the surface they stand for."""
+    area = norms(triangles.area_vectors(vertices[faces])).sum()
+    longest = float(np.sqrt(4 / np.sqrt(3) * area / FEWEST_FACES))
+    centre: Floats = vertices.mean(axis=0)
+
+    def scaled_project(points: Floats) -> Floats:
+        return (project(centre + longest * points) - centre) / longest
+
+    # From here on the unit of length is the longest edge.
+    vertices = (vertices - centre) / longest
+    while (too_long := _side_lengths(vertices, faces) > 1).any():
+        vertices, faces = _split(vertices, faces, too_long & _is_longest(vertices, faces))
+        faces = _flipped(vertices, faces, np.full(len(vertices), 1e-9))
+    vertices, faces, tolerances = _simplified(vertices, faces, _tolerances(vertices, faces, scaled_project))
+    for _ in range(RELAXATIONS):
+        vertices = _relaxed(vertices, faces, scaled_project)
+        faces = _flipped(vertices, faces, tolerances)
+    return project(centre + longest * vertices), faces
+
+
+def _tolerances(vertices: Floats, faces: Ints, project: Projection) -> Floats:
+    """How far the mesh may stray at each vertex. A probe sent along the normal finds any other sheet."""
+    normals = _vertex_normals(vertices, faces)
+    gaps: Floats = np.full(len(vertices), TOLERANCE / GAP_SHARE)
+    for height in np.array([1, -1, 0.2, -0.2]) * TOLERANCE / GAP_SHARE:
+        landing = (project(vertices + height * normals) - vertices) / height
+        rise = dots(landing, normals)
+        overhead = (rise > 0.2) & (rise > SMOOTH_COSINE * norms(landing))  # not just the side of a crease
+        gaps = np.where(overhead, np.minimum(gaps, rise * abs(height)), gaps)
+    return GAP_SHARE * gaps
+
+
+def _vertex_normals(vertices: Floats, faces: Ints) -> Floats:
+    areas = triangles.area_vectors(vertices[faces])
+    return unit(triangles.sum_by(faces.ravel(), np.repeat(areas, 3, axis=0)))
+
+
+def _relaxed(vertices: Floats, faces: Ints, project: Projection) -> Floats:
+    """Vertices slid towards the mean of their neighbours, except on creases and boundaries."""
+    starts, ends = triangles.sides(faces)
+    normals, facing = _vertex_normals(vertices, faces), unit(triangles.area_vectors(vertices[faces]))
+    sharp = dots(normals[faces], facing[:, None]) < SMOOTH_COSINE
+    pulls = triangles.sum_by(starts, vertices[ends] - vertices[starts]) / np.bincount(starts)[:, None]
+    pulls[faces[sharp | triangles.rim_sides(faces)]] = 0
+    moved = project(vertices + 0.7 * np.cross(normals, np.cross(pulls, normals)))
+    overturned = faces[dots(unit(triangles.area_vectors(moved[faces])), facing) < SMOOTH_COSINE]
+    moved[overturned] = vertices[overturned]
+    return moved
+
+
+def _simplified(vertices: Floats, faces: Ints, tolerances: Floats) -> tuple[Floats, Ints, Floats]:
+    quadrics = plane_quadrics(vertices, faces)
+    for _ in range(MOST_ROUNDS):
+        before = len(faces)
+        faces = collapse_short_edges(vertices, faces, quadrics, tolerances)
+        faces = _flipped(vertices, faces, tolerances)
+        if len(faces) > 0.995 * before:
+            break
+    tolerances = tolerances[np.unique(faces)]
+    return *triangles.without_unused(vertices, faces), tolerances
+
+
+def _side_lengths(vertices: Floats, faces: Ints) -> Floats:
+    return norms(vertices[np.roll(faces, -1, axis=1)] - vertices[faces])
+
+
+def _is_longest(vertices: Floats, faces: Ints) -> Mask:
+    return np.eye(3, dtype=bool)[_side_lengths(vertices, faces).argmax(axis=1)]
+
+
+def _split(vertices: Floats, faces: Ints, marked: Mask) -> tuple[Floats, Ints]:
+    """Halve each edge that has a marked side, and with it both of its faces."""
+    starts, ends = triangles.sides(faces)
+    keys = triangles.edge_keys(starts, ends)
+    cut, first = np.unique(keys[marked.ravel()], return_index=True)
+    chosen = np.flatnonzero(marked)[first]
+    middles = np.where(np.isin(keys, cut), len(vertices) + np.searchsorted(cut, keys), -1).reshape(-1, 3)
+    vertices = np.vstack([vertices, (vertices[starts[chosen]] + vertices[ends[chosen]]) / 2])
+    while (due := (middles >= 0).any(axis=1)).any():
+        side = np.where(middles >= 0, _side_lengths(vertices, faces), -1)[due].argmax(axis=1)
+        turn = (side[:, None] + np.arange(3)) % 3
+        (a, b, c), (ab, bc, ca) = (
+            np.take_along_axis(table[due], turn, axis=1).T for table in (faces, middles)
+        )
+        none = np.full_like(a, -1)
+        faces = np.vstack([faces[~due], np.c_[a, ab, c], np.c_[ab, b, c]])
+        middles = np.vstack([middles[~due], np.c_[none, none, ca], np.c_[none, bc, none]])
+    return vertices, faces
+
+
+def _flipped(vertices: Floats, faces: Ints, tolerances: Floats) -> Ints:
+    """One round of Delaunay flips, each of which moves the mesh by less than the tolerance."""
+    one, other = triangles.twin_sides(faces)
+    facing = np.roll(triangles.corner_angles(vertices[faces]), 1, axis=1).ravel()
+    excess = facing[one] + facing[other] - np.pi
+    worst_first = np.flatnonzero(excess > 1e-6)
+    worst_first = worst_first[np.argsort(-excess[worst_first], kind="stable")]
+    one, other = one[worst_first], other[worst_first]
+    a, b, c, d = (
+        faces.ravel()[side]
+        for side in (one, other, *triangles.following(triangles.following(np.array([one, other]))))
+    )
+    edges, made = np.sort(triangles.edge_keys(*triangles.sides(faces))), triangles.edge_keys(c, d)
+    left, right = np.c_[c, a, d], np.c_[d, b, c]
+    across = unit(np.cross(vertices[b] - vertices[a], vertices[c] - vertices[d]))
+    allowed = np.flatnonzero(
+        (np.abs(dots(vertices[c] - vertices[a], across)) < np.minimum(tolerances[a], tolerances[b]))
+        & (dots(triangles.area_vectors(vertices[left]), triangles.area_vectors(vertices[right])) > 0)
+        & (edges.take(np.searchsorted(edges, made), mode="clip") != made)
+    )
+    # No face may take part in two flips, and no two flips may make the same edge.
+    claims = np.c_[one // 3, other // 3, len(faces) + made][allowed]
+    is_first = np.zeros(claims.size, dtype=bool)
+    is_first[np.unique(claims, return_index=True)[1]] = True
+    chosen = allowed[is_first.reshape(-1, 3).all(axis=1)]
+    faces = faces.copy()
+    faces[one[chosen] // 3], faces[other[chosen] // 3] = left[chosen], right[chosen]
+    return faces
