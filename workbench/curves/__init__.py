@@ -1,5 +1,6 @@
-"""Principal curves on a surface, after Liu, Yao, Leung and Chan (2017)."""
+"""Principal curves on a surface, after Liu, Yao, Leung and Chan (2017). `pipeline` runs the stages in order."""
 
+from workbench.curves.estimator import PrincipalFlow
 from workbench.curves.results import Curve, Step
 
-__all__ = ["Curve", "Step"]
+__all__ = ["Curve", "PrincipalFlow", "Step"]

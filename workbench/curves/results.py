@@ -37,3 +37,7 @@ class Step:
     curves: list[Curve]
     energy: float
     stage: str
+
+
+class NoCurve(Exception):
+    """Raised by a stage that finds nothing to fit. The estimator turns it into `reason_`."""

@@ -1,0 +1,102 @@
+"""Stage 1: the bandwidth, from the radius at which the data look most like a line."""
+
+import numpy as np
+
+from workbench._arrays import Floats, Ints, norms
+from workbench._compiled import kernel
+from workbench.curves.results import NoCurve
+from workbench.curves.sample import Sample, squared_distance
+from workbench.surfaces import Surface
+
+# Enough balls for a steady median, and enough points to see a band 1/1000 as wide as it is long.
+BALLS, POINTS = 128, 4000
+# Radii fall by 2^(1/3) each, from the cloud's diameter to a millionth of it.
+RADII, RADII_PER_OCTAVE = 60, 3
+# Fewer points than this look like a line by chance.
+LEAST_IN_BALL = 7
+# Roundness is a ball's small variance over its large one: 0 on a line, 0.6 or more in noise.
+ROUNDEST_CURVE = 0.5
+# Differences in median roundness below this are sampling noise.
+ROUNDNESS_SLACK = 0.05
+
+
+def choose_bandwidth(surface: Surface, sample: Sample) -> float:
+    """About the noise's standard deviation, or more where points are too few to fill the band."""
+    pool = sample[_evenly_by_weight(sample.weights, POINTS)] if len(sample) > POINTS else sample
+    weights = pool.weights if pool is sample else np.ones(len(pool))
+    centres = _evenly_by_weight(weights, BALLS)
+    diameter = 2 * norms(pool.points - pool.points.mean(axis=0)).max()
+    radii = diameter * 2.0 ** (np.arange(1 - RADII, 1) / RADII_PER_OCTAVE)
+
+    moments = _shell_moments(pool.points, weights, surface.frames(pool.points), centres, diameter).cumsum(
+        axis=1
+    )
+    counts = moments[..., 0]
+    small, large = principal_variances(moments[..., 1:])
+    roundness = np.median(np.where(counts >= LEAST_IN_BALL, small / np.maximum(large, 1e-300), 1), axis=0)
+    best = _first_valley(roundness)
+    if roundness[best] > ROUNDEST_CURVE:
+        raise NoCurve(
+            "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
+            "If a faint curve hides in them, give its half-width as bandwidth"
+        )
+    noise = np.sqrt(np.median(small[:, best]))
+    spacing = 2 * radii[best] / np.median(counts[:, best]) * len(pool) / len(sample)
+    # The optimal bandwidth for a density's gradient falls this slowly with the sample size.
+    thinning = max(noise / spacing, 1) ** (-1 / 8)
+    return float(max(1.2 * noise * thinning, 1.5 * spacing, 1.5 * spacing * len(sample) / len(pool)))
+
+
+def principal_variances(moments: Floats) -> tuple[Floats, Floats]:
+    """The small and large variance, from weighted sums of 1, x, y, x², xy and y² on the last axis."""
+    total = np.maximum(moments[..., 0], 1e-300)
+    x, y, xx, xy, yy = np.moveaxis(moments[..., 1:], -1, 0) / total
+    xx, xy, yy = xx - x * x, xy - x * y, yy - y * y
+    mean, spread = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
+    return np.maximum(mean - spread, 0), mean + spread
+
+
+def _first_valley(roundness: Floats) -> int:
+    """The smallest radius that is nearly as line-like as any before the data turn round again.
+
+    Later valleys belong to coarser structure: from afar, two rings are a line.
+    """
+    lowest = np.minimum.accumulate(roundness)
+    risen = (lowest < ROUNDEST_CURVE - 2 * ROUNDNESS_SLACK) & (roundness > lowest + 2 * ROUNDNESS_SLACK)
+    floor = lowest[np.argmax(risen)] if risen.any() else lowest[-1]
+    return int(np.argmax(roundness <= floor + ROUNDNESS_SLACK))
+
+
+def _evenly_by_weight(weights: Floats, count: int) -> Ints:
+    """A systematic sample of indices, with no random state."""
+    cumulative = np.cumsum(weights)
+    return np.unique(np.searchsorted(cumulative, (np.arange(count) + 0.5) / count * cumulative[-1]))
+
+
+@kernel
+def _shell_moments(points: Floats, weights: Floats, frames: Floats, centres: Ints, diameter: float) -> Floats:
+    """For each centre and shell between two radii: the count, then tangent moments up to second order."""
+    moments = np.zeros((len(centres), RADII, 7))
+    outer = np.empty(RADII)
+    for shell in range(RADII):
+        outer[shell] = (diameter * 2.0 ** ((shell + 1 - RADII) / RADII_PER_OCTAVE)) ** 2
+    for ball, i in enumerate(centres):
+        for j in range(len(points)):
+            x = y = aa = ab = ba = bb = 0.0
+            for axis in range(points.shape[1]):
+                step = points[j, axis] - points[i, axis]
+                x += step * frames[i, 0, axis]
+                y += step * frames[i, 1, axis]
+                aa += frames[i, 0, axis] * frames[j, 0, axis]
+                ab += frames[i, 0, axis] * frames[j, 1, axis]
+                ba += frames[i, 1, axis] * frames[j, 0, axis]
+                bb += frames[i, 1, axis] * frames[j, 1, axis]
+            if aa * bb <= ab * ba:
+                continue  # the surface faces the other way there: the far side of a fold
+            distance, shell = squared_distance(points, i, points, j), RADII - 1
+            while shell > 0 and distance <= outer[shell - 1]:
+                shell -= 1
+            w = weights[j]
+            for k, term in enumerate((1.0, w, w * x, w * y, w * x * x, w * x * y, w * y * y)):
+                moments[ball, shell, k] += term
+    return moments

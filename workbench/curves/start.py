@@ -1,0 +1,94 @@
+"""Stage 6: the curves that the flow starts from, chosen from the skeleton."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from workbench._arrays import Floats, Ints, Mask, norms
+from workbench.curves.chains import degrees, prune
+from workbench.curves.front import Front
+from workbench.curves.mesh import Mesh
+from workbench.curves.persistence import spanning_tree
+from workbench.curves.results import NoCurve
+from workbench.curves.skeleton import Skeleton
+
+# A piece that branches is drawn as loops if they are this long beside its longest path.
+LOOP_PREFERENCE = 0.7
+
+
+def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
+    """The front for a topology, and the share of the skeleton that it leaves out."""
+    network = skeleton.loops() if topology == "closed" else skeleton.network(loops=topology != "open")
+    if not network.any():
+        raise NoCurve(
+            "the points do not curve back on themselves. Use topology='auto'"
+            if topology == "closed"
+            else f"at bandwidth {skeleton.h:.3g} no band of points is both long and denser than its flanks"
+        )
+    crossed = (
+        network if topology == "network" else _without_junctions(skeleton, network, topology == "closed")
+    )
+    return Front.across(skeleton.mesh, crossed), 1 - skeleton.gains[crossed].sum() / skeleton.gains[
+        network
+    ].sum()
+
+
+def start_between(skeleton: Skeleton, ends: Floats) -> Front:
+    faces = faces_under(skeleton.mesh, ends)
+    if faces[0] == faces[1] or norms(ends[0] - ends[1]) < skeleton.h:
+        raise ValueError(
+            "The two ends are within a bandwidth of each other. For a loop, use topology='closed'."
+        )
+    crossed = skeleton.path(faces)
+    if not crossed.any():
+        raise ValueError("The two ends lie on separate pieces of the surface, so no curve joins them.")
+    return Front.across(skeleton.mesh, crossed, dict(zip(faces.tolist(), ends, strict=True)))
+
+
+def faces_under(mesh: Mesh, points: Floats) -> Ints:
+    """For each point, the face round its nearest vertex whose centre is closest."""
+    starts, _, ring_edges = mesh.rings
+    found = []
+    for point, vertex in zip(points, mesh.locate(points), strict=True):
+        faces = mesh.edge_faces[ring_edges[starts[vertex] : starts[vertex + 1]]].ravel()
+        faces = faces[faces >= 0]
+        found.append(faces[np.argmin(norms(mesh.centroids(faces) - point))])
+    return np.array(found)
+
+
+def _without_junctions(skeleton: Skeleton, network: Mask, closed: bool) -> Mask:
+    """Each piece of the network reduced to its separate loops, or else to its longest path."""
+    mesh, gains = skeleton.mesh, skeleton.gains
+    if degrees(mesh, network).max() < 3:
+        return network
+    edges = np.flatnonzero(network)
+    edges = edges[np.argsort(-mesh.on_edges(skeleton.field.log_density)[edges])]
+    tree = spanning_tree(mesh, edges)
+    faces, links = np.unique(mesh.edge_faces[edges], return_inverse=True)
+    in_tree = tree[edges]
+    graph = coo_array(
+        (gains[edges][in_tree] + 1e-9, tuple(links[in_tree].T)), shape=(len(faces),) * 2
+    ).tocsr()
+    count, pieces = connected_components(graph, directed=False)
+
+    tips = np.unique(pieces, return_index=True)[1]
+    ends = []
+    for _ in range(2):  # in a tree, the farthest point from anywhere is an end of the longest path
+        order = np.lexsort((dijkstra(graph, directed=False, indices=tips, min_only=True), pieces))
+        tips = order[np.cumsum(np.bincount(pieces)) - 1]
+        ends.append(faces[tips])
+    paths = prune(mesh, tree, gains, np.inf, keep=np.concatenate(ends))
+
+    loops = np.zeros_like(network)
+    cycles = [skeleton.cycle_of(closer, tree) for closer in edges[~in_tree]]
+    for cycle in sorted(cycles, key=lambda cycle: -gains[cycle].sum()):
+        if not (cycle & loops).any():
+            loops |= cycle
+
+    piece_of = pieces[links[:, 0]]
+    in_loops, in_paths = (np.bincount(piece_of, (gains * chosen)[edges], count) for chosen in (loops, paths))
+    crossed = np.zeros_like(network)
+    crossed[edges] = np.where(
+        (closed | (in_loops >= LOOP_PREFERENCE * in_paths))[piece_of], loops[edges], paths[edges]
+    )
+    return crossed
