@@ -1,0 +1,54 @@
+"""Labelled lines and points on two axes."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from workbench.figures import style
+from workbench.figures.views import Trace
+
+CHART_HEIGHT = 400
+FEW = 25  # up to this many values are separate measurements, and each gets a marker
+
+
+def plot(
+    series: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    *,
+    x: str = "",
+    y: str = "",
+    log: str = "",
+    markers: Collection[str] = (),
+    dashed: Collection[str] = (),
+    title: str | None = None,
+) -> go.Figure:
+    """A line for each labelled `(xs, ys)`.
+
+    `x` and `y` title the axes, and `log` names the logarithmic ones, such as "xy". Labels in `markers`
+    are drawn as points alone, and those in `dashed`, such as formulas and bounds, as dashed lines.
+    """
+    traces = []
+    for label, (xs, ys) in series.items():
+        few = np.size(xs) <= FEW
+        line = "lines+markers" if few and label not in dashed else "lines"
+        traces.append(
+            go.Scatter(
+                x=np.asarray(xs),
+                y=np.asarray(ys),
+                name=style.plain(label),
+                mode="markers" if label in markers else line,
+                line_dash="dash" if label in dashed else None,
+                marker_size=7 if few else 4,
+            )
+        )
+    return chart(traces, x, y, log, title)
+
+
+def chart(traces: list[Trace], x: str, y: str, log: str, title: str | None) -> go.Figure:
+    figure = go.Figure(traces)
+    for axis, text in (("x", x), ("y", y)):
+        figure.layout[f"{axis}axis"].update(title_text=style.plain(text), exponentformat="power")
+        if axis in log:
+            figure.layout[f"{axis}axis"].update(type="log", minorloglabels="complete")
+    return style.styled(figure, title, CHART_HEIGHT)

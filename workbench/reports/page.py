@@ -1,0 +1,29 @@
+"""An executed notebook as one HTML page that needs no network."""
+
+from datetime import date
+from importlib.metadata import version
+from typing import Any
+
+from nbconvert.filters import Highlight2HTML, markdown2html_mistune, strip_ansi
+from plotly.offline import get_plotlyjs
+from pygments.formatters import HtmlFormatter
+
+from workbench.figures.style import CONFIG
+from workbench.reports.templating import render
+
+
+def page(executed: Any, title: str, parameters: dict[str, Any]) -> str:
+    return render(
+        "report.html",
+        title=title,
+        cells=executed.cells,
+        parameters=parameters,
+        version=version("manifold-workbench"),
+        today=date.today(),
+        markdown=markdown2html_mistune,
+        highlight=Highlight2HTML(pygments_lexer="python"),
+        strip_ansi=strip_ansi,
+        code_style=HtmlFormatter().get_style_defs(".highlight"),
+        plotly_js=get_plotlyjs(),
+        plotly_config=CONFIG,
+    )

@@ -1,0 +1,30 @@
+"""Fills in the HTML templates, escaping every value."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def written(value: object, unit: str = "") -> str:
+    """A value as a table shows it: three significant figures, but whole numbers in full."""
+    if value is None:
+        return "–"
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    elif isinstance(value, int | float):
+        value = f"{value:,.0f}" if isinstance(value, int) or 100 <= abs(value) < 1e9 else f"{value:.3g}"
+    return f"{value} {unit}".rstrip()
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(**values)
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("workbench.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["written"] = written
