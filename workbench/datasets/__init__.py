@@ -3,6 +3,7 @@
 from workbench.datasets.catalogue import (
     BUNDLED_CATALOGUE,
     PAPER_QUERY,
+    as_catalogue,
     earthquakes,
     hypocentres,
     select_earthquakes,
@@ -12,6 +13,7 @@ from workbench.datasets.curve_comparison import CurveError, curve_error
 from workbench.datasets.curves import CurveSample, make_curves
 from workbench.datasets.outlines import coastlines, plate_outlines
 from workbench.datasets.regions import REGIONS, Region, region
+from workbench.datasets.usgs import fetch_earthquakes
 
 __all__ = [
     "BUNDLED_CATALOGUE",
@@ -23,9 +25,11 @@ __all__ = [
     "CurveError",
     "CurveSample",
     "Region",
+    "as_catalogue",
     "coastlines",
     "curve_error",
     "earthquakes",
+    "fetch_earthquakes",
     "hypocentres",
     "make_curves",
     "plate_outlines",

@@ -1,5 +1,6 @@
 """The bundled earthquakes, and selections from any catalogue."""
 
+import warnings
 from datetime import date
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pandas as pd
 
 from workbench._arrays import Floats
 from workbench.datasets import regions
-from workbench.surfaces import Globe
+from workbench.io import column, coordinates, names
 
 DATA = Path(__file__).parent / "data"
 BUNDLED_CATALOGUE = (
@@ -46,6 +47,13 @@ def select_earthquakes(
 
     `end="2015"` runs to the end of that year, and likewise a month or a day.
     """
+    events = as_catalogue(events)
+    needs = {"longitude": True, "latitude": True, "time": start or end, "mag": min_magnitude is not None}
+    if missing := [name for name, needed in needs.items() if needed and name not in events]:
+        raise ValueError(
+            f"This selection needs {names.listing(missing)}, but the catalogue has "
+            f"{names.listing(events.columns)}. Rename a column with `columns`, as in 'M=mag', or select less."
+        )
     keep = regions.region(region).contains(events["longitude"], events["latitude"])
     if start is not None:
         keep = keep & (events["time"] >= first_instant(start))
@@ -56,20 +64,55 @@ def select_earthquakes(
     return events[keep].reset_index(drop=True)
 
 
+def as_catalogue(table: pd.DataFrame) -> pd.DataFrame:
+    """Any agency's table with `time` (UTC), `depth` and `mag` under those names, where it has them."""
+    found = {standard: name for name in reversed(table.columns) if (standard := names.role(name))}
+    numbers = [name for name in ("longitude", "latitude", "depth", "mag") if name in found]
+    events = table.rename(columns={found[name]: name for name in numbers if name not in table})
+    events = events.assign(**{name: column(events, name) for name in numbers})
+    times = _times({standard: table[name] for standard, name in found.items()})
+    return events.rename(columns={"time": "time as written"}) if times is None else events.assign(time=times)
+
+
 def hypocentres(events: pd.DataFrame) -> Floats:
     """Where each event began, as x, y, z in km from the Earth's centre."""
-    globe = Globe()
-    depth: Floats = events["depth"].to_numpy(float)
-    return globe.embed(events) * (1 - depth / globe.radius)[:, None]
+    return coordinates(events, use="longitude,latitude,depth")
+
+
+def _times(columns: "dict[str, pd.Series]") -> "pd.Series | None":
+    if "time" in columns and pd.api.types.is_datetime64_any_dtype(columns["time"]):
+        return pd.to_datetime(columns["time"], utc=True)
+    if {"year", "month", "day"} <= columns.keys():
+        clock = {part: columns[part].fillna(0) for part in ("hour", "minute", "second") if part in columns}
+        calendar = {part: columns[part] for part in ("year", "month", "day")}
+        return pd.to_datetime(pd.DataFrame(calendar | clock), utc=True, errors="coerce")
+    parts = [columns[part].astype("string") for part in ("date", "time") if part in columns]
+    if not parts:
+        return None
+    text = parts[-1]
+    if len(parts) == 2:  # a time of day needs its date
+        text = text.mask(text.str.match(r"\d\d?:", na=False), parts[0] + " " + text).fillna(parts[0])
+    times = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
+    if (unread := text[times.isna()].dropna()).size:
+        # 01/02/2015 is January or February, depending on who wrote it.
+        warnings.warn(f"Times such as {unread.iloc[0]!r} are not used: write them year first.", stacklevel=3)
+        return None
+    return times
 
 
 def first_instant(when: When) -> pd.Timestamp:
-    return pd.to_datetime(str(when), format="ISO8601", utc=True)
+    instant = pd.to_datetime(str(when), format="ISO8601", utc=True, errors="coerce")
+    if pd.isna(instant):
+        raise ValueError(
+            f"{when!r} is not a date. Write it as 2015, 2015-12, 2015-12-31 or 2015-12-31T23:59."
+        )
+    return instant
 
 
 def last_instant(when: When) -> pd.Timestamp:
     """The last millisecond of a year, month or day; a time of day stands as it is."""
-    span = {len("2015"): "years", len("2015-12"): "months", len("2015-12-31"): "days"}.get(len(str(when)))
-    if span is None:
+    text = str(when)
+    if ":" in text or "T" in text:
         return first_instant(when)
+    span = "years" if len(text) == len("2015") else "months" if text.count("-") == 1 else "days"
     return first_instant(when) + pd.DateOffset(**{span: 1}) - pd.Timedelta(milliseconds=1)

@@ -1,6 +1,20 @@
 """Files in, files out."""
 
 from workbench.io.atomic import atomic_path
+from workbench.io.export import write_curves, write_rows
+from workbench.io.meshes import read_mesh
 from workbench.io.points import read_points
+from workbench.io.positions import column, coordinates, placed
+from workbench.io.surface_option import choose_surface
 
-__all__ = ["atomic_path", "read_points"]
+__all__ = [
+    "atomic_path",
+    "choose_surface",
+    "column",
+    "coordinates",
+    "placed",
+    "read_mesh",
+    "read_points",
+    "write_curves",
+    "write_rows",
+]

@@ -1,0 +1,70 @@
+"""Longitudes and latitudes, from the ways files write them to the one way we use."""
+
+import numpy as np
+import pandas as pd
+
+from workbench._arrays import Floats
+from workbench.io import names
+from workbench.io.positions import column
+
+_HEMISPHERES = {"longitude": ("E", "W"), "latitude": ("N", "S")}
+
+
+def with_standard_degrees(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `longitude` in -180..180 and `latitude`, if it has both under any spelling."""
+    found = {axis: names.spellings(table.columns, axis) for axis in _HEMISPHERES}
+    if not all(found.values()):
+        return table
+    for axis, (first, *others) in found.items():
+        for other in others:
+            if not table[other].equals(table[first]):
+                raise ValueError(
+                    f"both {first!r} and {other!r} could be the {axis}. "
+                    f"Rename the one to leave out with `columns`, as in '{other}=other'."
+                )
+        table = table.drop(columns=others).rename(columns={first: axis})
+    lon, lat = _signed(table, "longitude"), _signed(table, "latitude")
+    _check_range(lon, lat)
+    return table.assign(longitude=lon - 360 * (lon > 180) + 360 * (lon < -180), latitude=lat)
+
+
+def _signed(table: pd.DataFrame, axis: str) -> Floats:
+    """Degrees, negative where a letter after the number or in the next column says west or south."""
+    positive, negative = _HEMISPHERES[axis]
+    if pd.api.types.is_numeric_dtype(table[axis]):
+        degrees, letters = column(table, axis), _letters_beside(table, axis)
+    else:
+        parts = (
+            table[axis]
+            .astype("string")
+            .str.extract(rf"(?s)^(.*?)\s*°?\s*((?<![A-Z])[{positive}{negative}])?$")
+        )
+        degrees, letters = column(parts.rename(columns={0: axis}), axis), parts[1]
+    return degrees if letters is None else np.where(letters.isin([negative]), -np.abs(degrees), degrees)
+
+
+def _letters_beside(table: pd.DataFrame, axis: str) -> "pd.Series | None":
+    place = table.columns.get_loc(axis) + 1
+    if place == table.shape[1] or pd.api.types.is_numeric_dtype(letters := table.iloc[:, place]):
+        return None
+    # Signed degrees need no letter, and then the letters mean something else.
+    return (
+        letters if letters.dropna().isin(_HEMISPHERES[axis]).all() and not (table[axis] < 0).any() else None
+    )
+
+
+def _check_range(lon: Floats, lat: Floats) -> None:
+    for axis, degrees, limit in (("latitude", lat, 90), ("longitude", lon, 360)):
+        outside = (np.abs(degrees) > limit) & np.isfinite(degrees)
+        if outside.any():
+            row = outside.argmax()
+            swapped = not (np.abs(lon) > 90).any() and abs(degrees[row]) <= 360
+            remedy = (
+                "Latitude and longitude look swapped: set `columns` to 'lat=longitude,lon=latitude', "
+                "or to the names in their true order"
+                if swapped
+                else "Give decimal degrees, and leave the cell empty where there is no position"
+            )
+            raise ValueError(
+                f"{axis} {degrees[row]:g} in row {row + 1} is outside -{limit}..{limit}. {remedy}."
+            )

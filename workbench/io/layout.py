@@ -1,0 +1,144 @@
+"""Where the table is in a text file: its separator, its header and its first row."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from workbench.io import names
+
+SPACES = " "
+SEPARATORS = ("\t", "|", ";", ",", SPACES)  # of two that explain a file equally well, the earlier is taken
+MISSING = frozenset(
+    {"", "-", "--", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "None", "none", "NULL", "null"}
+)
+# The marks that open a comment in most tools and in MATLAB, and a segment in GMT.
+COMMENT = r" *(?:#(?!N/A)|%|>)"
+
+_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*°?\s*[NSEW]?")
+_COMMENT_OPENING = re.compile(rf"{COMMENT}+\s*(?:(?:columns|fields)\s*:)?", re.IGNORECASE)
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_UNITS = frozenset({"deg", "degrees", "°", "rad", "km", "m", "cm", "mm", "s"})
+_PROSE = frozenset({"and", "are", "in", "is", "of", "the"})
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+    commented: bool
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One reading of a file's opening lines. `header` is empty if there is none."""
+
+    separator: str
+    header: list[str]
+    body: list[Row]
+    width: int
+    numeric: frozenset[int]
+
+    @property
+    def header_fits(self) -> bool:
+        return _fits(self.header, self.width, self.separator)
+
+    @property
+    def numbers(self) -> list[str]:
+        return [cell for row in self.body for cell in row.cells if _NUMBER.fullmatch(cell)]
+
+
+def find_layout(lines: dict[int, str]) -> Layout:
+    """The reading of these numbered lines that best explains them as a table of numbers."""
+    layouts = [layout for separator in SEPARATORS if (layout := _layout(lines, separator))]
+    if not layouts:
+        raise ValueError(
+            "found no rows of numbers in two or more columns. Save one point to a row, separated by commas, "
+            "semicolons, tabs, pipes or spaces. If it is not UTF-8, name its `encoding`."
+        )
+    return max(layouts, key=_merit)
+
+
+def _merit(layout: Layout) -> tuple[bool, int]:
+    # Counting characters, not cells, keeps "1,5;2,5" from being cut at its decimal commas.
+    return layout.header_fits, sum(map(len, layout.numbers))
+
+
+def _layout(lines: dict[int, str], separator: str) -> Layout | None:
+    rows = [row for number, line in lines.items() if (row := _row(number, line, separator)).cells]
+    plain = [row for row in rows if not row.commented]
+    numeric = _numeric_columns(plain)
+    data = [row for row in plain if _is_data(row, numeric)]
+    if not data or (width := Counter(len(row.cells) for row in data).most_common(1)[0][0]) < 2:
+        return None
+    above = [row for row in rows if row.line < data[0].line]
+    header = _header(above, width, separator)
+    first = header.line + 1 if header else 0
+    for row in above:
+        if row.line >= first and _is_caption(row, numeric):
+            first = row.line + 1
+    body = [row for row in plain if row.line >= first]
+    return Layout(separator, header.cells if header else [], body, width, numeric)
+
+
+def _row(number: int, line: str, separator: str) -> Row:
+    opening = _COMMENT_OPENING.match(line)
+    text = line[opening.end() :] if opening else line
+    if separator == SPACES:
+        text = text.replace("\t", SPACES)
+    cells = [cell.strip() for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True))]
+    while cells and not cells[-1]:
+        cells.pop()
+    if separator == SPACES:  # "lon (deg)" is one name
+        cells = [cell for cell in cells if not _BRACKETED.fullmatch(cell)]
+    return Row(number, cells, bool(opening))
+
+
+def _numeric_columns(rows: list[Row]) -> frozenset[int]:
+    """The columns whose lower half holds more numbers than words; titles are in the upper half."""
+    votes: Counter[int] = Counter()
+    for row in rows[len(rows) // 2 :]:
+        for column, cell in enumerate(row.cells):
+            votes[column] += 2 if _NUMBER.fullmatch(cell) else -(cell not in MISSING)
+    return frozenset(column for column, vote in votes.items() if vote > 0)
+
+
+def _numbers_and_words(row: Row, numeric: frozenset[int]) -> tuple[int, int]:
+    cells = [cell for column, cell in enumerate(row.cells) if column in numeric and cell not in MISSING]
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return numbers, len(cells) - numbers
+
+
+def _is_data(row: Row, numeric: frozenset[int]) -> bool:
+    numbers, words = _numbers_and_words(row, numeric)
+    if row.cells == ["", *map(str, range(len(row.cells) - 1))]:  # the header pandas gives an array
+        return False
+    return numbers >= min(2, len(numeric)) and numbers > words and not names.names_a_position(row.cells)
+
+
+def _is_caption(row: Row, numeric: frozenset[int]) -> bool:
+    """A title, a rule or a row of units."""
+    numbers, words = _numbers_and_words(row, numeric)
+    return not row.commented and not numbers and (words > 0 or len(row.cells) == 1)
+
+
+def _fits(header: list[str], width: int, separator: str) -> bool:
+    # Only a separator can mark an empty cell, so only then may rows end before the header does.
+    return len(header) == width if separator == SPACES else len(header) >= width
+
+
+def _header(above: list[Row], width: int, separator: str) -> Row | None:
+    """Of the rows above the data, the one most like column names."""
+
+    def likeness(row: Row) -> tuple[bool, bool, bool, int, int]:
+        words = {cell for cell in row.cells if not _BRACKETED.fullmatch(cell)} - _UNITS - MISSING
+        fits = _fits(row.cells, width, separator)
+        return fits, names.names_a_position(row.cells), not row.commented, len(words), row.line
+
+    def could_be(row: Row) -> bool:
+        if row.commented and (_PROSE.intersection(row.cells) or any(map(_NUMBER.fullmatch, row.cells))):
+            return False
+        has_names = not row.cells[0] or any(not _NUMBER.fullmatch(cell) for cell in set(row.cells) - MISSING)
+        return has_names and (_fits(row.cells, width, separator) or names.names_a_position(row.cells))
+
+    return max(filter(could_be, above), key=likeness, default=None)
