@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from workbench._arrays import Floats, Mask, norms
 from workbench.curves.results import Curve
@@ -20,7 +21,7 @@ class CurveSample:
     """Points in the surface's coordinates, and the truth behind them.
 
     `noise` is the standard deviation along each tangent direction. `outliers` marks the rows that
-    were scattered over the whole surface.
+    were scattered with no regard to the curves.
     """
 
     points: Floats
@@ -46,12 +47,13 @@ def make_curves(
     noise: float = 0.02,
     outliers: float | None = None,
     random_state: int | np.random.Generator | None = 0,
+    outlier_reach: float = np.inf,
 ) -> CurveSample:
     """Draw `n` points about a named curve, in random order.
 
     The names are in `PAPER_CASES`, `FURTHER_CASES` and `NETWORK_CASES`. `outliers` is the share of
     the points spread evenly over the surface; by default, 0.1 in the cases named for them and
-    otherwise 0.
+    otherwise 0. `outlier_reach` keeps them within about that distance of the curves.
     """
     if name not in CASES:
         raise ValueError(f"There is no curve named {name!r}. Choose from {', '.join(CASES)}.")
@@ -68,7 +70,7 @@ def make_curves(
     strays, aftershocks = int(share * n), int(case.clustered * (1 - share) * n)
     points = np.vstack(
         [
-            _anywhere(case, strays, rng),
+            _anywhere(case, strays, outlier_reach, rng),
             _about_paths(case, n - strays - aftershocks, noise, rng),
             _in_clusters(case, aftershocks, noise, rng),
         ]
@@ -104,11 +106,13 @@ def _in_clusters(case: Case, n: int, noise: float, rng: np.random.Generator) -> 
     return _jitter(case.surface, rng.choice(main_shocks, size=n, p=sizes / sizes.sum()), noise / 2, rng)
 
 
-def _anywhere(case: Case, n: int, rng: np.random.Generator) -> Floats:
-    """Points spread evenly by area over the surface's coarse mesh."""
+def _anywhere(case: Case, n: int, reach: float, rng: np.random.Generator) -> Floats:
+    """Points spread evenly by area over the triangles of the coarse mesh that are within reach."""
     if n == 0:
         return case.paths[0][:0]
     vertices, faces = case.surface.coarse_mesh(np.vstack(case.paths))
+    gaps = KDTree(np.vstack(case.paths)).query(vertices[faces].mean(axis=1))[0]
+    faces = faces[gaps <= max(reach, gaps.min())]
     sides = vertices[faces[:, 1:]] - vertices[faces[:, :1]]
     areas = np.sqrt(np.linalg.det(sides @ sides.transpose(0, 2, 1)))
     corners = vertices[rng.choice(faces, size=n, p=areas / areas.sum())]

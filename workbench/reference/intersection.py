@@ -1,0 +1,29 @@
+"""Reading the curve ψ = φ = 0 off the grid."""
+
+import numpy as np
+from scipy.ndimage import map_coordinates
+from skimage.measure import marching_cubes
+
+from workbench._arrays import Floats
+from workbench.curves.chains import trace
+from workbench.curves.mesh import Mesh
+from workbench.curves.polyline import Polyline
+from workbench.reference.tube import Tube
+
+
+def zero_surface(tube: Tube) -> Mesh:
+    """The triangles of ψ = 0, with vertices counted in cells."""
+    vertices, faces, *_ = marching_cubes(tube.box(tube.psi), 0, mask=tube.box(tube.core) > 0)
+    return Mesh.of(vertices, faces)
+
+
+def zero_curves(tube: Tube, mesh: Mesh, phi: Floats, rho: Floats) -> list[Polyline]:
+    """The lines on `mesh` where φ = 0 and ρ < 0."""
+    level, limit = (map_coordinates(tube.box(f), mesh.vertices.T, order=1)[mesh.edges] for f in (phi, rho))
+    crossed = ((level[:, 0] < 0) != (level[:, 1] < 0)) & (limit.sum(axis=1) < 0)
+    lines = []
+    for chain in trace(mesh, crossed & (mesh.edge_faces[:, 1] >= 0)):
+        (a, b), (at_a, at_b) = mesh.vertices[mesh.edges[chain.edges].T], level[chain.edges].T
+        cells = a + (at_a / (at_a - at_b))[:, np.newaxis] * (b - a)
+        lines.append(Polyline(tube.origin + tube.dx * cells, chain.closed))
+    return [line for line in lines if line.length > tube.dx]  # anything shorter is below the resolution
