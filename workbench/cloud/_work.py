@@ -1,0 +1,49 @@
+"""Long work: spread over threads, interruptible, visible, and refused when it cannot fit."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cache
+from typing import Any, TypeVar
+
+import psutil
+from joblib import effective_n_jobs
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+Result = TypeVar("Result")
+
+QUIET_SECONDS = 5.0  # work that ends sooner shows no progress bar
+CHUNK_NUMBERS = 2**19  # temporaries of this many numbers stay in cache, yet outweigh Python's overhead
+
+
+def in_chunks(
+    function: Callable[[slice], Result], n: int, size: int, n_jobs: int | None, label: str
+) -> list[Result]:
+    """`function` of each slice of `range(n)`, in order. Ctrl-C takes effect within one chunk."""
+    chunks = [slice(start, min(start + size, n)) for start in range(0, n, size)]
+    if len(chunks) == 1:
+        return [function(chunks[0])]
+    with ExitStack() as stack:
+        stack.enter_context(_native_threads().limit(limits=1, user_api="blas"))
+        pool = ThreadPoolExecutor(effective_n_jobs(n_jobs))
+        stack.callback(pool.shutdown, cancel_futures=True)
+        results = pool.map(function, chunks)
+        return list(tqdm(results, label, len(chunks), leave=False, delay=QUIET_SECONDS))
+
+
+def chunk_size(numbers_per_item: int) -> int:
+    return max(1, CHUNK_NUMBERS // numbers_per_item)
+
+
+def require_memory(n_bytes: float, what: str, remedy: str) -> None:
+    free = psutil.virtual_memory().available
+    if n_bytes > free:
+        raise ValueError(
+            f"{what} would need {n_bytes / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. {remedy}"
+        )
+
+
+@cache
+def _native_threads() -> Any:
+    return ThreadpoolController()
