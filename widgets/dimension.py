@@ -1,0 +1,79 @@
+"""The dashboard for local dimension."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import workbench as wb
+from widgets.clouds import C_VALUES, CloudDashboard
+from widgets.controls import AutoSlider, menu, show, slider
+from widgets.dashboard import View
+from widgets.script import Script
+from workbench import figures
+from workbench.figures.flats import own_residuals
+
+METHODS = {"Default: nothing to tune": "auto", "The paper's min-max test": "minmax"}
+COLORS = {"Dimension": "dimension", "Residual of the fit": "residual"}
+
+
+class DimensionDashboard(CloudDashboard):
+    """Explore the dimension of `X`, an array or a DataFrame, point by point."""
+
+    name = "dimension"
+    most_selected = 1
+
+    def __init__(self, X: Any = None) -> None:
+        self.method = menu("Test", METHODS)
+        self.scale = AutoSlider("Scale", "Neighbours in each fit", doublings=2.5, limits=(3, 500), whole=True)
+        self.c = slider(
+            "c", C_VALUES, 2.5, "{:.1f}", "A ball's radius, in distances to the nearest neighbour"
+        )
+        self.threshold = AutoSlider("Threshold", "The largest residual that passes", limits=(0.01, 0.95))
+        self.color = menu("Colour", COLORS)
+        controls = [self.method, self.scale, self.c, self.threshold, self.color]
+        super().__init__(X, controls, side_plots=2)
+        self.method.observe(lambda _: self.threshold.reset(forget=True), "value")
+        self._watch(*controls)
+        self._choose_data()
+
+    def _compute(self, script: Script) -> View:
+        paper = self.method.value == "minmax"
+        show(self.scale, not paper)
+        show(self.c, paper)
+        _, cloud = self._cloud(script)
+        scale = {"method": "minmax", "c": self.c.value} if paper else {"n_neighbors": self.scale.value}
+        estimator = script.fit("dimension", wb.LocalDimension, cloud, **scale, threshold=self.threshold.value)
+        self.threshold.report(estimator.threshold_)
+        if not paper:
+            self.scale.report(round(np.median(estimator.n_neighbors_pw_)), "pts")
+        # Until a point is clicked, the close-ups show one of the commonest dimension.
+        values, first, counts = np.unique(estimator.dimension_pw_, return_index=True, return_counts=True)
+        row = self.selected[0] if self.selected else int(first[counts.argmax()])
+        title = f"Row {row}: dimension {estimator.dimension_pw_[row]}"
+        views = [
+            script.call("figure", figures.dimensions, estimator, color=self.color.value, selected=row),
+            script.call("close_up", figures.flat_fit, estimator, row, title=title),
+            script.call("residuals", figures.residuals, estimator, row),
+        ]
+        overall = f"{estimator.dimension_:.3g}{'' if estimator.certain_ else ' (uncertain)'}"
+        summary = (
+            f"Dimension {overall} overall; {counts.max() / counts.sum():.0%} of {counts.sum():,} points have "
+            f"dimension {values[counts.argmax()]}. Click a point to see its fit."
+        )
+        return View(estimator, views, summary)
+
+    def _reset(self, new_subject: bool) -> None:
+        super()._reset(new_subject)
+        if new_subject:
+            self.scale.reset(forget=True)
+
+    def _write_results(self, estimator: Any, folder: Path) -> None:
+        rows = {
+            "dimension": estimator.dimension_pw_,
+            "undecided": estimator.undecided_,
+            "residual": own_residuals(estimator),
+            "neighbours": estimator.n_neighbors_pw_,
+            "piece": estimator.labels_,
+        }
+        self._write_rows(rows, folder)

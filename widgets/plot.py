@@ -1,0 +1,86 @@
+"""A widget that shows whole plotly figures, one after another.
+
+plotly's own FigureWidget is edited in place, loses the camera when an update arrives during a
+drag, reports a drag as a click, and sends 5 MB of script for each figure.
+"""
+
+from collections.abc import Callable
+from itertools import zip_longest
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import plotly.graph_objects as go
+from anywidget import AnyWidget
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
+
+from workbench.figures.style import INK
+
+STATIC = Path(__file__).parent / "static"
+SMALL_TITLE = {"font": {"size": 12}, "xref": "container", "x": 0.01}
+CURSOR = {
+    "type": "line",
+    "yref": "paper",
+    "y0": 0,
+    "y1": 1,
+    "line": {"color": INK, "width": 1.5, "dash": "dot"},
+}
+
+
+class Plot(AnyWidget):
+    """Sends the traces that changed. The browser keeps the camera and draws only the newest figure."""
+
+    _esm = STATIC / "plot.js"
+
+    def __init__(
+        self, on_click: Callable[[list[float]], None] = lambda position: None, small: bool = False
+    ) -> None:
+        super().__init__()
+        self.figure = go.Figure()
+        self.click, self._small = on_click, small
+        self._cursor: float | None = None
+        self._traces: list[str] = []
+        self._frame: dict[str, str] = {}
+        self._sending = Lock()
+        self.on_msg(self._receive)
+
+    def show(self, figure: go.Figure, subject: str = "", cursor: float | None = None) -> None:
+        """Draw `figure`. The camera stays where the user left it until `subject` changes.
+
+        `cursor` marks a value on a chart's x axis.
+        """
+        if figure is self.figure and cursor == self._cursor:
+            return
+        self._cursor = cursor
+        contents = figure.to_dict()
+        layout = contents["layout"]
+        titled = bool(figure.layout.title.text)
+        layout["margin"] = {
+            "l": 0,
+            "r": 8 if self._small else 0,
+            "t": 26 if titled else 8 * self._small,
+            "b": 0,
+        }
+        if self._small:
+            layout.update(
+                showlegend=False, font={"size": 11}, title={**layout.get("title", {}), **SMALL_TITLE}
+            )
+        if cursor is not None:
+            layout["shapes"] = [*layout.get("shapes", ()), {**CURSOR, "x0": cursor, "x1": cursor}]
+        traces = [to_json_plotly(trace) for trace in contents["data"]]
+        with self._sending:
+            changed = [new if new != old else None for new, old in zip_longest(traces, self._traces) if new]
+            self.figure, self._traces = figure, traces
+            self._frame = {"layout": to_json_plotly(layout), "subject": subject}
+            self.send({"kind": "figure", "traces": changed, **self._frame})
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        match message["kind"]:
+            case "library":  # asked for once per page
+                self.send({"kind": "library"}, [get_plotlyjs().encode()])
+            case "opened" if self._frame:
+                with self._sending:
+                    self.send({"kind": "figure", "traces": self._traces, **self._frame})
+            case "click":
+                self.click(message["position"])

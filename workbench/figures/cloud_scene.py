@@ -1,0 +1,139 @@
+"""The traces from which every picture of a point cloud is built."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from workbench._arrays import Floats, Ints, norms, unit
+from workbench.figures import style
+from workbench.figures.fits import SCENE_HEIGHT
+from workbench.figures.projection import Projection
+from workbench.figures.views import HALF_FIELD_OF_VIEW, Trace
+
+# Blue first: in these figures vermilion is for what was clicked.
+CLASSES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7a5195", "#8c6d31")
+SELECTED = style.CURVE
+MARGIN = 0.1  # of the cloud's longest side, so that a ball on the edge is not cut off
+
+
+class CloudScene:
+    """Makes traces for `points`, of any dimension, and notes what it could not draw in full."""
+
+    def __init__(self, points: Floats | None) -> None:
+        if points is None:
+            raise ValueError("No points have these distances, so draw `figures.embedding` of a `Geodesics`.")
+        self.points, self.project = points, Projection(points)
+        self.rows = style.sample(len(points))
+        self.notes = [self.project.note]
+        if len(self.rows) < len(points):
+            self.notes.append(f"{len(self.rows):,} of {len(points):,} points drawn")
+        self.dot_size = float(np.clip(20 / len(self.rows) ** 0.25, 1.8, 5))
+
+    def dots(self, rows: Ints, name: str | None = None, label: str = "", **marker: Any) -> Trace:
+        """The given rows. Their hover text is the row number, then `label`."""
+        return go.Scatter3d(
+            **self._columns(self.project(self.points[rows])),
+            mode="markers",
+            marker={"size": self.dot_size, "line": {"width": 0}, **marker},
+            name=name,
+            showlegend=name is not None,
+            customdata=rows.astype(np.int32),
+            hovertemplate=f"row %{{customdata}}<br>{label or name or ''}<extra></extra>",
+        )
+
+    def shaded(self, values: Floats, title: str, **marker: Any) -> list[Trace]:
+        """Every point coloured by its value, and grey where that is not finite."""
+        known = np.isfinite(values[self.rows])
+        rows = self.rows[known]
+        colors = {
+            "color": values[rows].astype(np.float32),
+            "colorscale": style.SCALE,
+            "colorbar": colorbar(title),
+        }
+        return [
+            self.dots(rows, label=f"{title}: %{{marker.color:.3g}}", **colors, **marker),
+            self.dots(self.rows[~known], color=style.OUTLIER, opacity=0.5),
+        ]
+
+    def lines(
+        self, lines: Floats, color: str, width: float, name: str | None = None, **options: Any
+    ) -> Trace:
+        """An array of equally long polylines in the cloud's space, shape (lines, points, D)."""
+        return self.strokes(self.project(lines), color, width, name, **options)
+
+    def strokes(
+        self, lines: Floats, color: str, width: float, name: str | None = None, **options: Any
+    ) -> Trace:
+        """Like `lines`, for polylines that are projected already."""
+        broken = np.concatenate([lines, np.full((len(lines), 1, 3), np.nan)], axis=1)
+        return go.Scatter3d(
+            **self._columns(broken.reshape(-1, 3)),
+            mode="lines",
+            line={"color": color, "width": width},
+            name=name,
+            showlegend=name is not None,
+            hoverinfo="skip",
+            **options,
+        )
+
+    def hull(self, corners: Floats, faces: Ints, color: str, opacity: float) -> Trace:
+        """A translucent shape whose corners are projected already."""
+        i, j, k = np.ascontiguousarray(faces.T, dtype=np.int32)
+        lighting = {"ambient": 1, "diffuse": 0, "specular": 0}
+        return go.Mesh3d(
+            **self._columns(corners),
+            i=i,
+            j=j,
+            k=k,
+            color=color,
+            opacity=opacity,
+            lighting=lighting,
+            hoverinfo="skip",
+        )
+
+    def marks(self, *rows: int) -> Trace:
+        """The rows that were picked out."""
+        return self.dots(np.array(rows), color=style.INK, size=self.dot_size + 4)
+
+    def figure(self, traces: list[Trace], title: str | None, frame: Floats | None = None) -> go.Figure:
+        """The scene, framed on the cloud or on the projected points `frame`."""
+        frame = self.project(self.points[self.rows]) if frame is None else frame
+        note = {"text": "; ".join(filter(None, self.notes)), "font": {"size": 11, "color": "#66707a"}}
+        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "showarrow": False}
+        layout = {"scene": _framing(frame), "annotations": [note | corner] if note["text"] else []}
+        return style.styled(go.Figure(traces, layout), title, SCENE_HEIGHT)
+
+    @staticmethod
+    def _columns(placed: Floats) -> dict[str, Floats]:
+        return dict(zip("xyz", np.ascontiguousarray(placed.T, dtype=np.float32), strict=True))
+
+
+def colorbar(title: str) -> dict[str, Any]:
+    return {"title": {"text": title, "side": "right"}, "thickness": 12, "len": 0.6, "outlinewidth": 0}
+
+
+def _framing(points: Floats) -> dict[str, Any]:
+    """Axes to one scale, and a camera that looks across the longer level side from just far enough."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    longest = float((high - low).max()) or 1.0
+    low, high = low - MARGIN * longest, high + MARGIN * longest
+    x, y, z = high - low
+    # The flatter the cloud, the more it is seen from above.
+    towards = unit(np.array([*((0.35, -1) if x >= 0.9 * y else (1, -0.35)), 0.45 * (min(x, y) / z) ** 1.5]))
+    right = unit(np.cross([0, 0, 1], towards))
+    offsets = (points - (low + high) / 2) / longest
+    reach = np.maximum(np.abs(offsets @ np.cross(towards, right)), np.abs(offsets @ right) / 1.25)
+    distance = (offsets @ towards + 1.1 * reach / np.tan(HALF_FIELD_OF_VIEW)).max()
+    eye = towards * max(distance, 1.5 * norms(offsets).max(), 0.5)
+    axes = {
+        f"{name}axis": {"visible": False, "showspikes": False, "range": [a, b]}
+        for name, a, b in zip("xyz", low, high, strict=True)
+    }
+    return {
+        **axes,
+        "aspectmode": "manual",
+        "aspectratio": dict(zip("xyz", (high - low) / longest, strict=True)),
+        "camera": {"eye": dict(zip("xyz", eye, strict=True))},
+        "dragmode": "orbit",
+    }
