@@ -1,10 +1,12 @@
 """The one way a function becomes a compiled kernel."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,3 +21,20 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # a read-only install with no writable home runs uncached
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+class _CompileNotice(event.Listener):
+    """Says once why the first call is slow. Loading from the cache raises no event."""
+
+    given = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("workbench."):
+            self.given = True
+            logging.getLogger("workbench").warning("Compiling for this machine. It takes seconds, and only once.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

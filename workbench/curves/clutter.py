@@ -18,6 +18,8 @@ PROBE_DISTANCE, PROBES = 8.0, 200
 LEAST_COMPANY = 0.1
 # Thirteen points of uniform noise are this thin less than once in a hundred.
 THIN_CHAIN = 0.12
+MAJ=.5
+REACH=6
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -55,11 +57,12 @@ def find_sites(surface: Surface, sample: Sample, bandwidth: float) -> Sites:
     background = np.quantile(_density(sites, bandwidth, *tree.query(probes, _counting(sites))), 1 / 3)
     crowded = company > LEAST_COMPANY + 1.5 * background + 4 * np.sqrt(background)
 
-    chained = _on_a_chain((sites.points[neighbours] - sites.points[:, None]) @ frames.transpose(0, 2, 1))
+    chained, spacing = _on_a_chain((sites.points[neighbours] - sites.points[:, None]) @ frames.transpose(0, 2, 1))
     chained &= sites.weights > LEAST_COMPANY
+    chained &= chained[neighbours].mean(axis=1) > MAJ
     if not (crowded | chained).any():
         raise NoCurve(f"at bandwidth {bandwidth:.3g} no points stand out from the background. Try another")
-    reach = np.where(chained, distances[:, 2 * distances.shape[1] // 3], 0)
+    reach = np.where(chained, REACH * spacing, 0)
     return Sites(sites, tree, bandwidth, crowded | chained, reach)
 
 
@@ -71,7 +74,7 @@ def _density(sites: Sample, bandwidth: float, distances: Floats, neighbours: Int
     return dots(sites.weights[neighbours], np.exp(-0.5 * (distances / bandwidth) ** 2))
 
 
-def _on_a_chain(offsets: Floats) -> Mask:
+def _on_a_chain(offsets: Floats) -> tuple[Mask, Floats]:
     """Whether each site and its neighbours, given as tangent offsets from it, string out along a line."""
     z = offsets[..., 0] + 1j * offsets[..., 1]
     z = z - z.mean(axis=1, keepdims=True)
@@ -79,6 +82,6 @@ def _on_a_chain(offsets: Floats) -> Mask:
     thin = dots(z.imag, z.imag) < THIN_CHAIN * dots(z.real, z.real)
     along = np.sort(z.real, axis=1)
     # A clump and one far point are thin too.
-    spread_out = np.diff(along, axis=1).max(axis=1, initial=0) < (along[:, -1] - along[:, 0]) / 2
-    chained: Mask = thin & spread_out
-    return chained
+    gaps = np.diff(along, axis=1)
+    spacing = np.sort(gaps, axis=1)[:, :-2].mean(axis=1) * 1.5
+    return thin & (gaps.max(axis=1) < 8 * spacing), spacing

@@ -9,7 +9,7 @@ from workbench._arrays import Floats, Mask, norms
 from workbench.curves.mesh import Mesh
 from workbench.curves.polyline import PINNED, Polyline
 from workbench.curves.projection import members, project
-from workbench.curves.refine import noise_along
+from workbench.curves.noise import noise_along
 from workbench.curves.sample import Sample
 from workbench.surfaces import Surface
 

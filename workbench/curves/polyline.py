@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from workbench._arrays import Floats, dots, norms, unit
 from workbench.surfaces import Surface
@@ -64,6 +65,11 @@ class Polyline:
         if self.closed:
             return np.concatenate([per_segment[-1:], per_segment[:-1]]), per_segment
         return np.concatenate([per_segment[:1], per_segment]), np.concatenate([per_segment, per_segment[-1:]])
+
+    def running_mean(self, values: Floats, window: int) -> Floats:
+        mode = "wrap" if self.closed else "reflect"
+        means: Floats = uniform_filter1d(values, min(window, len(values)) | 1, mode=mode)
+        return means
 
     def normals(self, surface: Surface) -> Floats:
         """Unit vectors in the surface that point to the curve's left."""

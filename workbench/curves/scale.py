@@ -1,4 +1,4 @@
-"""Stage 1: the bandwidth, from the radius at which the data look most like a line."""
+"""Stage 1: the bandwidth, from the smallest radius at which the data look like a band."""
 
 import numpy as np
 
@@ -13,11 +13,11 @@ BALLS, POINTS = 128, 4000
 # Radii fall by 2^(1/3) each, from the cloud's diameter to a millionth of it.
 RADII, RADII_PER_OCTAVE = 60, 3
 # Fewer points than this look like a line by chance.
-LEAST_IN_BALL = 7
+LEAST_IN_BALL = 9
 # Roundness is a ball's small variance over its large one: 0 on a line, 0.6 or more in noise.
-ROUNDEST_CURVE = 0.5
-# Differences in median roundness below this are sampling noise.
-ROUNDNESS_SLACK = 0.05
+ROUNDEST_CURVE = 0.4
+# A ball three standard deviations in radius holds the whole band, and is this round.
+BAND_LIKE = 0.3
 
 
 def choose_bandwidth(surface: Surface, sample: Sample) -> float:
@@ -34,17 +34,18 @@ def choose_bandwidth(surface: Surface, sample: Sample) -> float:
     counts = moments[..., 0]
     small, large = principal_variances(moments[..., 1:])
     roundness = np.median(np.where(counts >= LEAST_IN_BALL, small / np.maximum(large, 1e-300), 1), axis=0)
-    best = _first_valley(roundness)
-    if roundness[best] > ROUNDEST_CURVE:
+    if roundness.min() > ROUNDEST_CURVE:
         raise NoCurve(
             "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
             "If a faint curve hides in them, give its half-width as bandwidth"
         )
-    noise = np.sqrt(np.median(small[:, best]))
-    spacing = 2 * radii[best] / np.median(counts[:, best]) * len(pool) / len(sample)
-    # The optimal bandwidth for a density's gradient falls this slowly with the sample size.
-    thinning = max(noise / spacing, 1) ** (-1 / 8)
-    return float(max(1.2 * noise * thinning, 1.5 * spacing, 1.5 * spacing * len(sample) / len(pool)))
+    # Larger balls may be thinner still, but they measure the curve's bends rather than its noise.
+    level = max(BAND_LIKE, roundness.min())
+    best = int(np.argmax(roundness <= level))
+    pair = [best, max(best - 1, 0)]  # interpolated, so that the bandwidth never jumps with the data
+    noise = np.interp(level, roundness[pair], np.sqrt(np.median(small[:, pair], axis=0)))
+    spacing = 2 * radii[best] / np.median(counts[:, best])
+    return float(max(1.25 * noise, 1.5 * spacing))
 
 
 def principal_variances(moments: Floats) -> tuple[Floats, Floats]:
@@ -54,17 +55,6 @@ def principal_variances(moments: Floats) -> tuple[Floats, Floats]:
     xx, xy, yy = xx - x * x, xy - x * y, yy - y * y
     mean, spread = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
     return np.maximum(mean - spread, 0), mean + spread
-
-
-def _first_valley(roundness: Floats) -> int:
-    """The smallest radius that is nearly as line-like as any before the data turn round again.
-
-    Later valleys belong to coarser structure: from afar, two rings are a line.
-    """
-    lowest = np.minimum.accumulate(roundness)
-    risen = (lowest < ROUNDEST_CURVE - 2 * ROUNDNESS_SLACK) & (roundness > lowest + 2 * ROUNDNESS_SLACK)
-    floor = lowest[np.argmax(risen)] if risen.any() else lowest[-1]
-    return int(np.argmax(roundness <= floor + ROUNDNESS_SLACK))
 
 
 def _evenly_by_weight(weights: Floats, count: int) -> Ints:

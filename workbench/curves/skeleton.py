@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench._arrays import Floats, Ints, Mask
+from workbench._arrays import Floats, Ints, Mask, unit
 from workbench.curves.chains import Chain, degrees, prune, trace
 from workbench.curves.clutter import Sites
 from workbench.curves.field import Field
@@ -21,6 +21,13 @@ SHORTEST_BRANCH = 6.0
 SHORTEST_PIECE = 10.0
 # A gap is closed if the loop's radius is this many times the gap's half-width: 45° of a circle.
 CLOSURE = 2.5
+# The cosine of 40°.
+AIM = 0.77
+SIDE=3
+K=4
+Z=3
+SKIP=0.8
+TW=1
 # Distances from a crest at which the density should have dropped, for narrow bands to wide.
 FLANKS = np.array([3.0, 5.0, 8.0, 13.0])
 
@@ -51,9 +58,10 @@ class Skeleton:
         crossed = self._open_gaps(self._pruned(crossed))
         while True:
             counts = degrees(self.mesh, crossed)
-            doomed = [
-                edges for chain in trace(self.mesh, crossed) for edges in self._unsupported(chain, counts)
-            ]
+            chains = trace(self.mesh, crossed)
+            twigs = [c for c in chains if not c.closed and counts[c.first] != counts[c.last]]
+            doomed = [edges for chain in twigs for edges in self._unsupported(chain, counts)]
+            doomed = doomed or [edges for chain in chains for edges in self._unsupported(chain, counts)]
             if not doomed:
                 return crossed
             crossed[np.concatenate(doomed)] = False
@@ -112,32 +120,49 @@ class Skeleton:
         """The runs of a chain's edges that should go."""
         edges, steps = chain.edges, self.steps[chain.edges]
         forks = [not chain.closed and counts[face] == 3 for face in (chain.first, chain.last)]
-        # A gap may join two ends, but never an end to the side of a curve.
+        # A gap may join an end to the side of a curve only if the end points at it.
         for fork, order in zip(forks, (edges, edges[::-1]), strict=True):
             lead = order[np.cumsum(self.gains[order]) < SHORTEST_BRANCH / 2]
-            if fork and self.gaps[lead].any():
+            if fork and self.gaps[lead].any() and not self._aims_at_start(order, len(lead)):
                 return [lead]
         if not chain.closed and not any(forks) and steps.sum() < SHORTEST_PIECE:
             return [edges]
-        if all(forks) and self.gains[edges].sum() > 0.8 * steps.sum():
+        if all(forks) and self.gains[edges].sum() > SKIP * steps.sum():
             return []
         return [] if self._is_a_crest(chain, alone=not any(forks)) else [edges]
 
+    def _aims_at_start(self, edges: Ints, lead: int) -> bool:
+        """Whether a chain, past its first `lead` edges, runs straight on for as long again."""
+        line = self._line(edges)
+        gap = line.arc[min(lead, len(edges) - 1)]
+        start, tip, behind = line.at(np.array([0, gap, 2 * gap]))
+        return bool(SIDE * gap < line.length or (2 * gap < line.length and unit(tip - start) @ unit(behind - tip) > AIM))
+
+    def _line(self, edges: Ints) -> Polyline:
+        return Polyline(self.mesh.vertices[self.mesh.edges[edges]].mean(axis=1), False)
+
     def _is_a_crest(self, chain: Chain, alone: bool) -> bool:
         """Whether the density along a chain is well above that on both sides of it."""
-        edges = chain.edges[~self.gaps[chain.edges]]
-        if len(edges) < 3:
+        if len(chain.edges) < 3:
             return False
-        line = Polyline(self.mesh.vertices[self.mesh.edges[edges]].mean(axis=1), False)
-        line = line.resampled(self.surface, max(3 * self.h, line.length / 24))
-        normals = line.normals(self.surface)
+        jagged = self._line(chain.edges)
+        line = jagged.resampled(self.surface, max(2 * self.h, jagged.length / 48))
+        on_data = np.interp(np.linspace(0, jagged.length, len(line.points)), jagged.arc, self.edge_remoteness[chain.edges]) < IN_GAP
+        if not on_data.any():
+            return False
+        normals = line.normals(self.surface)[on_data]
         # A blob is a crest too, seen from farther off than it is long.
         flanks = FLANKS[: max(1, np.searchsorted(FLANKS, line.length / self.h / 3))] if alone else FLANKS
         offsets = self.h * np.concatenate([[0], flanks, -flanks])
-        probes = line.points + offsets[:, None, None] * normals
+        probes = line.points[on_data] + offsets[:, None, None] * normals
         levels = self.sites.density(probes.reshape(-1, probes.shape[-1])).reshape(len(offsets), -1)
         centre, (left, right) = np.median(levels[0]), np.median(levels[1:], axis=1).reshape(2, -1)
-        enough = levels[0].mean() * line.length / (2 * self.h) > 6
+        if not alone:
+            means = np.log1p(levels).mean(axis=1)
+            centre, sides = np.expm1(means[0]), np.expm1(np.sort(means[1:].reshape(2, -1), axis=1)[:, :K].mean(axis=1))
+            side = sides.mean() if TW else sides.max()
+            return bool(centre > 1.5 * side + Z * np.sqrt(side))
+        enough = levels[0].sum() / len(on_data) * line.length / (2 * self.h) > 6
         return bool(enough and _stands_out(centre, max(left.min(), right.min())))
 
 

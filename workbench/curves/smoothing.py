@@ -21,9 +21,12 @@ class Rows:
     targets: Floats
     weights: Floats
 
+    def __add__(self, other: "Rows") -> "Rows":
+        return Rows(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 
-def smooth(data: Rows, penalty: Rows, size: int, closed: bool, most_freedom: float) -> Floats:
-    """The f that minimises data misfit plus μ times penalty misfit.
+
+def smooth(data: Rows, penalty: Rows, size: int, closed: bool, pinned: list[int], most_freedom: float) -> Floats:
+    """The f that minimises data misfit plus μ times penalty misfit, and is 0 at `pinned`.
 
     Data weights are inverse variances. μ maximises the restricted likelihood, among those that
     leave at most `most_freedom` effective degrees of freedom.
@@ -36,8 +39,9 @@ def smooth(data: Rows, penalty: Rows, size: int, closed: bool, most_freedom: flo
     rough, rough_side = _normal_equations(
         penalty.first, penalty.coefficients, penalty.targets, penalty.weights, place, depth
     )
-    typical = fit[:, 0].mean() + 1e-300
-    fit[:, 0] += 1e-9 * typical  # a stretch with no data stays where it is
+    typical = fit[:, 0].mean()
+    fit[place[pinned], 0] += 1e6 * typical * size
+    rough[:, 0] *= 1 + 1e-14  # rounding must not make the penalty indefinite
     rough_now = penalty.weights @ penalty.targets**2
 
     def solve(log_strength: float) -> tuple[Floats, float, float]:
@@ -53,6 +57,7 @@ def smooth(data: Rows, penalty: Rows, size: int, closed: bool, most_freedom: flo
     freedom = size - np.gradient(log_determinant, LOG_STRENGTHS)
     least = np.interp(-most_freedom, -freedom, LOG_STRENGTHS)
     shift: Floats = solve(max(_vertex_of_parabola(deviance), least))[0][place]
+    shift[pinned] = 0
     return shift
 
 
