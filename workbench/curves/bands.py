@@ -74,7 +74,14 @@ def bootstrap(
     surface, points = fitted.surface, fitted.surface.embed(X)
     weights = check_weights(sample_weight, len(points))
     job = _Resampler(
-        surface, fitted.mesh, fitted.bandwidth, check_request(flow), fitted.lines, points, weights, _units(groups, weights)
+        surface,
+        fitted.mesh,
+        fitted.bandwidth,
+        check_request(flow),
+        fitted.lines,
+        points,
+        weights,
+        _units(groups, weights),
     )
     seeds = np.random.SeedSequence(random_state).spawn(n_resamples)
     batches = (delayed(job.run)(seeds[start : start + BATCH]) for start in range(0, n_resamples, BATCH))
@@ -88,7 +95,9 @@ def bootstrap(
                 break
     distances = [moved for moved, _ in outcomes if moved is not None]
     if not distances:
-        raise ValueError("No resample had a curve in it, so there is no band. Use more points or more groups.")
+        raise ValueError(
+            "No resample had a curve in it, so there is no band. Use more points or more groups."
+        )
 
     sizes = np.cumsum([len(line.points) for line in fitted.lines])[:-1]
     half_widths = np.split(np.quantile(distances, level, axis=0), sizes)
@@ -130,12 +139,17 @@ class _Resampler:
             *_, result = draw_curves(evidence, self.request)
         except NoCurve:
             return None, False
-        offsets = project(self.surface, self.mesh, result.lines, np.concatenate([line.points for line in self.lines]))[2]
+        offsets = project(
+            self.surface, self.mesh, result.lines, np.concatenate([line.points for line in self.lines])
+        )[2]
         return np.abs(offsets), _topology(result.lines) == _topology(self.lines)
 
 
 def _topology(lines: list[Polyline]) -> tuple[int, ...]:
-    loops, free_ends = sum(line.closed for line in lines), sum(line.joints.count(FREE) for line in lines if not line.closed)
+    loops, free_ends = (
+        sum(line.closed for line in lines),
+        sum(line.joints.count(FREE) for line in lines if not line.closed),
+    )
     return len(lines), loops, free_ends, len(meetings(lines))
 
 
@@ -144,7 +158,9 @@ def _units(groups: ArrayLike | None, weights: Floats) -> Ints:
 
     labels = np.arange(len(weights)) if groups is None else np.asarray(groups)
     if labels.shape != weights.shape:
-        raise ValueError(f"groups must hold one label for each of the {len(weights)} rows, not shape {labels.shape}.")
+        raise ValueError(
+            f"groups must hold one label for each of the {len(weights)} rows, not shape {labels.shape}."
+        )
     units = np.full(len(weights), -1)
     units[weights > 0] = factorize(labels[weights > 0])[0]
     missing = np.flatnonzero((units < 0) & (weights > 0))

@@ -18,8 +18,8 @@ PROBE_DISTANCE, PROBES = 8.0, 200
 LEAST_COMPANY = 0.1
 # Thirteen points of uniform noise are this thin less than once in a hundred.
 THIN_CHAIN = 0.12
-MAJ=.5
-REACH=6
+MAJ = 0.5
+REACH = 6
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -57,7 +57,9 @@ def find_sites(surface: Surface, sample: Sample, bandwidth: float) -> Sites:
     background = np.quantile(_density(sites, bandwidth, *tree.query(probes, _counting(sites))), 1 / 3)
     crowded = company > LEAST_COMPANY + 1.5 * background + 4 * np.sqrt(background)
 
-    chained, spacing = _on_a_chain((sites.points[neighbours] - sites.points[:, None]) @ frames.transpose(0, 2, 1))
+    chained, spacing = _on_a_chain(
+        (sites.points[neighbours] - sites.points[:, None]) @ frames.transpose(0, 2, 1)
+    )
     chained &= sites.weights > LEAST_COMPANY
     chained &= chained[neighbours].mean(axis=1) > MAJ
     if not (crowded | chained).any():

@@ -16,6 +16,8 @@ from workbench.surfaces import Surface
 POWER = 4
 # The paper's γ₂ grows without bound as a curve aligns; this much misalignment per length caps it.
 LEAST_MISALIGNMENT = 0.01
+# Directions change over about this many bandwidths, which limits the step that the second term may take.
+DIRECTION_SCALE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +66,18 @@ class Energy:
             )
             pull += left * strand.interpolate(np.abs(pressure))
         velocity, tension = pull + line.curvature(normals), np.ones(len(d))
-        if ratio:
-            weight = ratio / (d / self.size) ** POWER
-            velocity += weight * self._aligning_velocity(strand, normals)
-            tension += 2 * weight
+        inertia = np.maximum(POWER / d**2, np.abs(pull) / cell)
+        if ratio:  # the two terms add only before that division
+            cost = (d / self.size) ** POWER
+            velocity = cost * velocity + ratio * self._aligning_velocity(strand, normals)
+            tension = cost + 2 * ratio
+            inertia = cost * inertia + ratio / (DIRECTION_SCALE * self.field.bandwidth) ** 2
         before, after = line.either_side(norms(line.steps))
         mass = (before + after) / 2
-        inertia = mass * np.maximum(POWER / d**2, np.abs(pull) / cell)
         tension_before, tension_after = line.either_side(self._on_segments(line, tension))
         springs = tension_after / after
         # A loop's wrap-around spring is left out of the off-diagonal: that damps the step, not its limit.
-        shift = dptsv(inertia + tension_before / before + springs, -springs[:-1], mass * velocity)[2]
+        shift = dptsv(mass * inertia + tension_before / before + springs, -springs[:-1], mass * velocity)[2]
         if not line.closed:
             shift[[0, -1]] = 0
         moves: Floats = np.clip(shift, -cell, cell)[:, None] * normals

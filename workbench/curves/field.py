@@ -19,8 +19,9 @@ from workbench.curves.sample import squared_distance
 KERNEL_REACH = 3.5
 # A path along the edges of equilateral triangles is at most 1 / cos 30° times the straight one.
 EDGE_PATH_DISCOUNT = np.cos(np.pi / 6)
-STRAY=0
-POW=1
+STRAY = 0
+POW = 1
+
 
 @dataclass(frozen=True, eq=False)
 class Field:
@@ -39,6 +40,7 @@ class Field:
 def build_field(mesh: Mesh, sites: Sites) -> Field:
     h, signal = sites.bandwidth, sites.sample[sites.signal]
     from dataclasses import replace
+
     signal = replace(signal, weights=np.minimum(signal.weights, signal.weights**POW))
     homes = mesh.locate(signal.points)
     starts, neighbours, _ = mesh.rings

@@ -24,11 +24,16 @@ BAND = 1.2
 
 @dataclass(frozen=True, eq=False)
 class Strand:
-    """One curve of a front. Its i-th point lies `fractions[i]` of the way between two vertices."""
+    """One curve of a front. Its i-th point lies `fractions[i]` of the way between two vertices.
+
+    `backstops` are the vertices just past its ends. If one changed sides, an end would become a
+    junction or a junction an end.
+    """
 
     line: Polyline
     vertices: Ints
     fractions: Floats
+    backstops: tuple[int, ...] = ()
 
     def interpolate(self, values: Floats) -> Floats:
         share = self.fractions.reshape(-1, *[1] * (values.ndim - 1))
@@ -77,9 +82,7 @@ class Front:
         )  # fmt: skip
         signed = distance - approach
         frozen = mesh.boundary.copy()
-        frozen[[vertex for s in strands if not s.line.closed for vertex in s.vertices[[1, -2]].ravel()]] = (
-            True
-        )
+        frozen[[vertex for strand in strands for vertex in strand.backstops]] = True
         crossed, distances = self.crossed.copy(), self.distance.copy()
         distances[band] = np.where(frozen[band], np.maximum(signed, 0), np.abs(signed))
         passed = np.zeros_like(frozen)
@@ -106,7 +109,8 @@ class Front:
         )
         padded = np.clip(np.arange(-1, len(points) + 1), 0, len(points) - 1)
         line = Polyline(np.vstack([ends[0], points, ends[1]]), False, (first, last))
-        return Strand(line, vertices[padded], fractions[padded])
+        backstops = self.mesh.faces[[chain.first, chain.last]].sum(axis=1) - vertices[[0, -1]].sum(axis=1)
+        return Strand(line, vertices[padded], fractions[padded], tuple(backstops))
 
 
 @kernel

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
 from workbench._arrays import Floats, norms
 from workbench.curves.field import Field
@@ -34,12 +35,13 @@ def start_enclosing(field: Field, points: Floats) -> Front:
 
 
 def enclosing_arc(field: Field, points: Floats, ends: Floats) -> Polyline:
-    """Section 5's start: from one end out to the enclosing front, along its nearer side, and in to the other."""
+    """Section 5's start: from one end out to the enclosing front, along the data's side, and in to the other."""
     ring = max(start_enclosing(field, points).strands(), key=lambda strand: strand.line.length)
     first, last = (int(np.argmin(norms(ring.line.points - end))) for end in ends)
     size = len(ring.fractions)
     sides = [(first + way * np.arange(way * (last - first) % size + 1)) % size for way in (1, -1)]
-    side = min(sides, key=lambda side: ring.interpolate(field.data_term)[side].mean())
+    facing = KDTree(ring.line.points).query(points)[1]
+    side = max(sides, key=lambda side: np.isin(facing, side).sum())
     return Polyline(np.vstack([ends[0], ring.line.points[side], ends[1]]), False)
 
 

@@ -141,6 +141,8 @@ def draw_curves(evidence: Evidence, request: Request) -> Iterator[Frame]:
     if request.alignment:
         energy = replace(energy, alignment=request.alignment, directions=evidence.directions)
         yield from run(evolve(front, energy), "alignment")
+    if request.ends is not None:  # an overshooting start sheds loops on its way in
+        lines = [line for line in lines if not line.closed]
     lines = _finish(evidence, request, lines)
     stage = "refinement" if request.refine else "alignment" if request.alignment else "flow"
     yield Frame(lines, energy.of([_as_strand(evidence.field.mesh, line) for line in lines]), stage, left_out)

@@ -26,11 +26,13 @@ BIWEIGHT_CUT = 6.0
 SIGMAS_PER_FREEDOM = 4.0
 # The flow's curve counts as an observation with this error, in bandwidths. It holds the gaps.
 TETHER = 8.0
-GAP_TETHER=1.5
-GAP_NODES=7
+GAP_TETHER = 1.5
+GAP_NODES = 7
 
 
-def refine(surface: Surface, line: Polyline, sample: Sample, arcs: Floats, h: float, loyalty: float) -> Polyline:
+def refine(
+    surface: Surface, line: Polyline, sample: Sample, arcs: Floats, h: float, loyalty: float
+) -> Polyline:
     """Fit one curve to `sample`, whose points lie at about the arc lengths `arcs` on it.
 
     `loyalty` is the weight of the curve as it came, relative to that of all the data.
@@ -51,17 +53,23 @@ def refine(surface: Surface, line: Polyline, sample: Sample, arcs: Floats, h: fl
         noise = noise_along(line, feet.segment, np.where(alongside, feet.offset, np.inf), sample, h)
         data = _observations(feet, sample, alongside, noise[feet.segment], bend[feet.segment], h)
         tethers = find_feet(line, normals, origin.points, np.linspace(0, line.length, len(origin.points)))
-        in_gap = line.running_mean(np.bincount(feet.segment, data.weights > 0, len(line.steps)), GAP_NODES) < 1e-9
+        in_gap = (
+            line.running_mean(np.bincount(feet.segment, data.weights > 0, len(line.steps)), GAP_NODES) < 1e-9
+        )
         errors = h * np.where(in_gap, GAP_TETHER, TETHER)[tethers.segment]
         data += _at(tethers, tethers.offset, loyalty * data.weights.sum() / len(errors) + errors**-2)
         pinned = [end for end in (0, -1) if line.joints[end] == PINNED]
 
         freedom = max(line.length / (SIGMAS_PER_FREEDOM * min(np.median(noise), h)), 4)
-        shift = smooth(data, _curvature_change(line, curvature, response), len(normals), line.closed, pinned, freedom)
+        shift = smooth(
+            data, _curvature_change(line, curvature, response), len(normals), line.closed, pinned, freedom
+        )
         line = line.through(surface.project(line.points + np.clip(shift, -2 * h, 2 * h)[:, None] * normals))
 
         arcs = (1 - feet.fraction) * line.arc[feet.segment] + feet.fraction * line.arc[feet.segment + 1]
-        start, stop = _extent(line, arcs, sample.weights, np.abs(feet.offset) < 3 * noise[feet.segment], noise, h)
+        start, stop = _extent(
+            line, arcs, sample.weights, np.abs(feet.offset) < 3 * noise[feet.segment], noise, h
+        )
         if not line.closed or round_ < ROUNDS - 1:
             line, shares = line.resampled(surface, spacing, start, stop), (arcs - start) / (stop - start)
     return line
@@ -69,7 +77,9 @@ def refine(surface: Surface, line: Polyline, sample: Sample, arcs: Floats, h: fl
 
 def _observations(feet: Feet, sample: Sample, counted: Mask, noise: Floats, bend: Floats, h: float) -> Rows:
     """Each point's offset, weighted by its inverse variance and against being an outlier."""
-    trust = counted * np.maximum(1 - (feet.offset / np.minimum(BIWEIGHT_CUT * noise, CORRIDOR * h)) ** 2, 0) ** 2
+    trust = (
+        counted * np.maximum(1 - (feet.offset / np.minimum(BIWEIGHT_CUT * noise, CORRIDOR * h)) ** 2, 0) ** 2
+    )
     per_weight = (trust @ sample.weights) / (trust**2 @ sample.squares + 1e-300)
     # Noise puts more points outside a bend than inside, by σ²κ/2 on average.
     targets = feet.offset + noise / 2 * np.clip(noise * bend, -0.7, 0.7)
@@ -97,7 +107,9 @@ def _curvature_change(line: Polyline, curvature: Floats, response: Floats) -> Ro
     return Rows(first, coefficients, area * (curvature[left] - curvature[right]), ones)
 
 
-def _extent(line: Polyline, arcs: Floats, weights: Floats, on_band: Mask, noise: Floats, h: float) -> tuple[float, float]:
+def _extent(
+    line: Polyline, arcs: Floats, weights: Floats, on_band: Mask, noise: Floats, h: float
+) -> tuple[float, float]:
     """The arc lengths between which the curve should run: free ends go where the points stop."""
     arcs, weights, start, stop = arcs[on_band], weights[on_band], 0.0, line.length
     if not line.closed and line.joints[0] == FREE:

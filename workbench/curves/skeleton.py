@@ -23,11 +23,11 @@ SHORTEST_PIECE = 10.0
 CLOSURE = 2.5
 # The cosine of 40°.
 AIM = 0.77
-SIDE=3
-K=4
-Z=3
-SKIP=0.8
-TW=1
+SIDE = 3
+K = 4
+Z = 3
+SKIP = 0.8
+TW = 1
 # Distances from a crest at which the density should have dropped, for narrow bands to wide.
 FLANKS = np.array([3.0, 5.0, 8.0, 13.0])
 
@@ -136,7 +136,10 @@ class Skeleton:
         line = self._line(edges)
         gap = line.arc[min(lead, len(edges) - 1)]
         start, tip, behind = line.at(np.array([0, gap, 2 * gap]))
-        return bool(SIDE * gap < line.length or (2 * gap < line.length and unit(tip - start) @ unit(behind - tip) > AIM))
+        return bool(
+            SIDE * gap < line.length
+            or (2 * gap < line.length and unit(tip - start) @ unit(behind - tip) > AIM)
+        )
 
     def _line(self, edges: Ints) -> Polyline:
         return Polyline(self.mesh.vertices[self.mesh.edges[edges]].mean(axis=1), False)
@@ -147,7 +150,12 @@ class Skeleton:
             return False
         jagged = self._line(chain.edges)
         line = jagged.resampled(self.surface, max(2 * self.h, jagged.length / 48))
-        on_data = np.interp(np.linspace(0, jagged.length, len(line.points)), jagged.arc, self.edge_remoteness[chain.edges]) < IN_GAP
+        on_data = (
+            np.interp(
+                np.linspace(0, jagged.length, len(line.points)), jagged.arc, self.edge_remoteness[chain.edges]
+            )
+            < IN_GAP
+        )
         if not on_data.any():
             return False
         normals = line.normals(self.surface)[on_data]
@@ -159,7 +167,10 @@ class Skeleton:
         centre, (left, right) = np.median(levels[0]), np.median(levels[1:], axis=1).reshape(2, -1)
         if not alone:
             means = np.log1p(levels).mean(axis=1)
-            centre, sides = np.expm1(means[0]), np.expm1(np.sort(means[1:].reshape(2, -1), axis=1)[:, :K].mean(axis=1))
+            centre, sides = (
+                np.expm1(means[0]),
+                np.expm1(np.sort(means[1:].reshape(2, -1), axis=1)[:, :K].mean(axis=1)),
+            )
             side = sides.mean() if TW else sides.max()
             return bool(centre > 1.5 * side + Z * np.sqrt(side))
         enough = levels[0].sum() / len(on_data) * line.length / (2 * self.h) > 6

@@ -25,7 +25,9 @@ class Rows:
         return Rows(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
-def smooth(data: Rows, penalty: Rows, size: int, closed: bool, pinned: list[int], most_freedom: float) -> Floats:
+def smooth(
+    data: Rows, penalty: Rows, size: int, closed: bool, pinned: list[int], most_freedom: float
+) -> Floats:
     """The f that minimises data misfit plus μ times penalty misfit, and is 0 at `pinned`.
 
     Data weights are inverse variances. μ maximises the restricted likelihood, among those that

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench._arrays import Floats, Ints, norms, unit
+from workbench._arrays import Floats, Ints, norms
 
 # Farther off than this share of the surface's size is a wrong unit or surface, not noise.
 OFF_SURFACE_TOLERANCE = 0.05
@@ -83,9 +83,13 @@ class Surface(ABC):
 
 def frames_from_normals(normals: Floats) -> Floats:
     """Tangent bases in R³ that are right-handed about the given unit normals."""
-    least_parallel_axis = np.eye(3)[np.argmin(np.abs(normals), axis=1)]
-    first = unit(np.cross(least_parallel_axis, normals))
-    return np.stack([first, np.cross(normals, first)], axis=1)
+    # The x and y axes, reflected in the plane that takes the farther pole to the normal.
+    pole = np.copysign(1.0, normals[:, 2])
+    mirror = normals.copy()
+    mirror[:, 2] += pole
+    frames = np.eye(2, 3) - (normals[:, :2] / np.abs(mirror[:, 2:]))[:, :, None] * mirror[:, None]
+    frames[:, 1] *= pole[:, None]
+    return frames
 
 
 def require_positive(**values: float) -> None:
