@@ -41,6 +41,11 @@ def test_outliers_are_marked_and_spread_evenly():
     assert make_curves("ellipse-outliers").outliers.mean() == 0.1
 
 
+def test_outliers_can_be_kept_near_the_curve():
+    sample = make_curves("ellipse", outliers=1, outlier_reach=0.4)
+    assert KDTree(sample.curves[0].points).query(sample.points)[0].max() == pytest.approx(0.4, abs=0.1)
+
+
 def test_uneven_density_varies_fifty_fold():
     x = make_curves("uneven-density", n=100_000, noise=0).points[:, 0]
     assert np.sum(x > 0.98 * x.max()) / np.sum(x < 0.98 * x.min()) == pytest.approx(50, rel=0.2)

@@ -1,6 +1,8 @@
 """`workbench fit`: a file of points in, a file of curves out."""
 
-from contextlib import ExitStack
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
     from workbench.curves import PrincipalFlow
 
 MOST_CURVES_LISTED = 10
+QUIET_SECONDS = 2  # a quicker fit shows no progress
 
 
 def _reading(text: str) -> Any:
@@ -20,6 +23,17 @@ def _fitting(text: str) -> Any:
     return typer.Option(help=text, rich_help_panel="The fit")
 
 
+@contextmanager
+def _warnings_as_lines() -> Iterator[None]:
+    """Print warnings plainly, at the end; after an error, that is the only message."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        yield
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        typer.echo(f"Warning: {message}", err=True)
+
+
+@_warnings_as_lines()
 def fit(
     file: Annotated[
         Path, typer.Argument(help="A text table, xlsx, Parquet, GeoJSON, QuakeML, npy, npz, mat or mesh.")
@@ -54,9 +68,12 @@ def fit(
     bootstrap: Annotated[int, _fitting("Add a 95% band from this many resamples, such as 200.")] = 0,
 ) -> None:
     """Fit principal curves to a file of points and write them out."""
+    from tqdm import tqdm
+
     import workbench as wb
     from workbench import io
-    from workbench.io.export import CURVE_SUFFIXES, TABLE_SUFFIXES, check_destination
+    from workbench.io.export import CURVE_SUFFIXES, check_destination
+    from workbench.io.sheets import TABLE_SUFFIXES
 
     _refuse_overlap([file, out, rows])
     table = io.read_points(file, columns=columns, encoding=encoding, decimal=decimal, key=key)
@@ -74,7 +91,13 @@ def fit(
         topology=topology,
         ends=_two_points(ends) if ends else None,
         bridge_gaps=bridge_gaps,
-    ).fit(X, sample_weight=weight)
+    )
+    with tqdm(desc="Fitting", unit=" steps", delay=QUIET_SECONDS, leave=False) as progress:
+
+        def advance(_: object) -> None:  # returning `update`'s True would cancel the fit
+            progress.update()
+
+        flow.fit(X, sample_weight=weight, callback=advance)
     if not flow.curves_:
         raise ValueError(f"Nothing was written. {flow.reason_}")
     band = wb.bootstrap(flow, X, n_resamples=bootstrap, sample_weight=weight) if bootstrap else None
@@ -110,9 +133,8 @@ def _summary(flow: "PrincipalFlow") -> str:
     def length(value: float) -> str:
         return f"{value:.5g} {flow.surface.unit}".rstrip()
 
-    lines = [
-        f"{len(flow.outliers_):,} points, {flow.outliers_.sum():,} outliers, bandwidth {length(flow.bandwidth_)}"
-    ]
+    counts = f"{len(flow.outliers_):,} points, {flow.outliers_.sum():,} outliers"
+    lines = [f"{counts}, bandwidth {length(flow.bandwidth_)}"]
     for index, curve in enumerate(flow.curves_[:MOST_CURVES_LISTED]):
         lines.append(
             f"  curve {index}: {'closed' if curve.closed else 'open'}, length {length(curve.length)}"

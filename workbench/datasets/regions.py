@@ -38,7 +38,8 @@ class Region:
 
     def contains(self, longitude: ArrayLike, latitude: ArrayLike) -> Mask:
         lon, lat = np.asarray(longitude, dtype=float), np.asarray(latitude, dtype=float)
-        return ((lon - self.west) % 360 <= self.width) & (self.south <= lat) & (lat <= self.north)
+        inside: Mask = ((lon - self.west) % 360 <= self.width) & (self.south <= lat) & (lat <= self.north)
+        return inside
 
 
 RegionLike = Region | str | tuple[float, float, float, float]

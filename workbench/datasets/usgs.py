@@ -49,7 +49,7 @@ def fetch_earthquakes(
     first = last - pd.Timedelta(days=30) if start is None else first_instant(start)
     if first > last:
         raise ValueError(f"start {start!r} is after end {end or 'now'!r}. Give the earlier date first.")
-    query = _query(regions.region(region), first, min(last, max(first, now)), min_magnitude)
+    query = _query(regions.region(region), first, last, min_magnitude)
     if last >= now:  # more events are still to come
         return _download(service, query)
     path = _cache_path(cache, service, query)
@@ -113,7 +113,8 @@ def _download(service: str, query: Query) -> pd.DataFrame:
 
 def _session() -> "Session":
     from requests import Session
-    from requests.adapters import HTTPAdapter, Retry
+    from requests.adapters import HTTPAdapter
+    from urllib3 import Retry
 
     busy = (429, 500, 502, 503, 504)
     retries = Retry(RETRIES, backoff_factor=BACKOFF_SECONDS, status_forcelist=busy, raise_on_status=False)
@@ -147,7 +148,7 @@ def _count(body: bytes) -> int:
         raise _not_the_service(body)
     if (total := int(digits)) > MAX_EVENTS:
         raise ValueError(
-            f"{total:,} events match, over the limit of {MAX_EVENTS:,}. Raise min_magnitude or shorten the period."
+            f"{total:,} events match, over the limit of {MAX_EVENTS:,}. Ask for a shorter period."
         )
     return total
 

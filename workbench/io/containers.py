@@ -10,29 +10,37 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.io import names
-from workbench.io.delimited import read_delimited
+from workbench.io.delimited import holds_numbers, read_delimited
+from workbench.io.source import File
 
 Part = TypeVar("Part")
 
 
-def read_workbook(data: bytes, key: str | None, decimal: str | None) -> pd.DataFrame:
-    sheets = pd.read_excel(BytesIO(data), sheet_name=None, header=None, dtype=object, keep_default_na=False)
-    sheet = _choose({name: sheet for name, sheet in sheets.items() if not sheet.empty}, key, "sheet")
+def read_workbook(file: File, key: str | None, decimal: str | None) -> pd.DataFrame:
+    sheets = pd.read_excel(
+        BytesIO(file.read()), sheet_name=None, header=None, dtype=object, keep_default_na=False
+    )
     # A sheet has titles, units and gaps just as a text table has.
-    return read_delimited(sheet.to_csv(sep="\t", header=False, index=False, lineterminator="\n"), decimal)
+    texts = {
+        name: cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
+        for name, cells in sheets.items()
+    }
+    tables = {name: text for name, text in texts.items() if holds_numbers(text)}
+    return read_delimited(File(_choose(tables, key, "sheet").encode(), ".tsv"), "utf-8", decimal)
 
 
-def read_numpy(data: bytes, key: str | None) -> pd.DataFrame:
-    loaded = np.load(BytesIO(data), allow_pickle=False)
+def read_numpy(file: File, key: str | None) -> pd.DataFrame:
+    loaded = np.load(BytesIO(file.read()), allow_pickle=False)
     return _matrix(loaded) if isinstance(loaded, np.ndarray) else _variables(dict(loaded), key)
 
 
-def read_matlab(data: bytes, key: str | None) -> pd.DataFrame:
+def read_matlab(file: File, key: str | None) -> pd.DataFrame:
     from scipy.io import loadmat, matlab
 
-    if matlab.matfile_version(BytesIO(data))[0] == 2:
+    stream = BytesIO(file.read())
+    if matlab.matfile_version(stream)[0] == 2:
         raise ValueError("MATLAB's v7.3 format is not supported. Save it with save(..., '-v7').")
-    variables = loadmat(BytesIO(data), squeeze_me=True)
+    variables = loadmat(stream, squeeze_me=True)
     return _variables(
         {name: value for name, value in variables.items() if isinstance(value, np.ndarray)}, key
     )

@@ -24,8 +24,16 @@ def with_standard_degrees(table: pd.DataFrame) -> pd.DataFrame:
                 )
         table = table.drop(columns=others).rename(columns={first: axis})
     lon, lat = _signed(table, "longitude"), _signed(table, "latitude")
-    _check_range(lon, lat)
-    return table.assign(longitude=lon - 360 * (lon > 180) + 360 * (lon < -180), latitude=lat)
+    if _reach(lon) > 180 or _reach(lat) > 90:
+        _check_range(lon, lat)
+        lon = lon - 360 * (lon > 180) + 360 * (lon < -180)
+    standard = {"longitude": lon, "latitude": lat}
+    return table.assign(**{axis: pd.Series(standard[axis], table.index, copy=False) for axis in standard})
+
+
+def _reach(degrees: Floats) -> float:
+    """The greatest size, NaN aside, found without copying a million rows."""
+    return float(max(np.fmax.reduce(degrees), -np.fmin.reduce(degrees)))
 
 
 def _signed(table: pd.DataFrame, axis: str) -> Floats:
@@ -47,10 +55,9 @@ def _letters_beside(table: pd.DataFrame, axis: str) -> "pd.Series | None":
     place = table.columns.get_loc(axis) + 1
     if place == table.shape[1] or pd.api.types.is_numeric_dtype(letters := table.iloc[:, place]):
         return None
-    # Signed degrees need no letter, and then the letters mean something else.
-    return (
-        letters if letters.dropna().isin(_HEMISPHERES[axis]).all() and not (table[axis] < 0).any() else None
-    )
+    if (table[axis] < 0).any():  # signed degrees need no letter, so the letters mean something else
+        return None
+    return letters if letters.dropna().isin(_HEMISPHERES[axis]).all() else None
 
 
 def _check_range(lon: Floats, lat: Floats) -> None:

@@ -11,11 +11,15 @@ import pandas as pd
 from workbench.io import names
 
 METRES_PER_KM = 1000
+LATEST_EPOCH_SECONDS = 1e10  # the year 2286; the USGS counts milliseconds
 
 
 def read_geojson(text: str) -> pd.DataFrame:
     """One row for each point. A feature that is not a point has no position."""
-    document = json.loads(text)
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON ({error}). Mend that place, or export it again.") from error
     if not isinstance(document, dict) or "type" not in document:
         raise ValueError("this JSON is not GeoJSON. Save it as a FeatureCollection of points, or as CSV.")
     features = document.get("features", [document if "geometry" in document else {"geometry": document}])
@@ -29,7 +33,8 @@ def read_geojson(text: str) -> pd.DataFrame:
     # RFC 7946 makes the third number an altitude; the USGS puts the depth in km there.
     from_usgs = {"mag", "time"} <= set(properties) and pd.api.types.is_numeric_dtype(properties["time"])
     if from_usgs:
-        properties["time"] = pd.to_datetime(properties["time"], unit="ms", utc=True)
+        unit = "ms" if properties["time"].abs().max() > LATEST_EPOCH_SECONDS else "s"
+        properties["time"] = pd.to_datetime(properties["time"], unit=unit, utc=True)
     axes = ("longitude", "latitude", "depth" if from_usgs else "altitude")
     positions = pd.DataFrame([dict(zip(axes, point, strict=False)) for _, point in points])
     return pd.concat([positions, properties], axis=1)

@@ -9,15 +9,32 @@ from workbench.io import names
 
 SPACES = " "
 SEPARATORS = ("\t", "|", ";", ",", SPACES)  # of two that explain a file equally well, the earlier is taken
+_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?")
 MISSING = frozenset(
-    {"", "-", "--", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "None", "none", "NULL", "null"}
+    {
+        "",
+        "-",
+        "--",
+        "?",
+        "NA",
+        "N/A",
+        "n/a",
+        "NaN",
+        "nan",
+        "NAN",
+        "None",
+        "NULL",
+        "null",
+        *_SPREADSHEET_ERRORS,
+    }
 )
 # The marks that open a comment in most tools and in MATLAB, and a segment in GMT.
-COMMENT = r" *(?:#(?!N/A)|%|>)"
+COMMENT = rf" *(?!{'|'.join(map(re.escape, _SPREADSHEET_ERRORS))})[#%>]"
 
-_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*°?\s*[NSEW]?")
+NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*°?\s*[NSEW]?")
 _COMMENT_OPENING = re.compile(rf"{COMMENT}+\s*(?:(?:columns|fields)\s*:)?", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
+_DECIMAL_DIGITS = re.compile(r"\d[.,]\d")
 _UNITS = frozenset({"deg", "degrees", "°", "rad", "km", "m", "cm", "mm", "s"})
 _PROSE = frozenset({"and", "are", "in", "is", "of", "the"})
 
@@ -45,18 +62,25 @@ class Layout:
 
     @property
     def numbers(self) -> list[str]:
-        return [cell for row in self.body for cell in row.cells if _NUMBER.fullmatch(cell)]
+        return [cell for row in self.body for cell in row.cells if NUMBER.fullmatch(cell)]
 
 
-def find_layout(lines: dict[int, str]) -> Layout:
-    """The reading of these numbered lines that best explains them as a table of numbers."""
-    layouts = [layout for separator in SEPARATORS if (layout := _layout(lines, separator))]
-    if not layouts:
+def layouts(lines: list[str]) -> list[Layout]:
+    text = "".join(lines)
+    present = [
+        separator for separator in SEPARATORS if separator in text or (separator == SPACES and "\t" in text)
+    ]
+    return [layout for separator in present if (layout := _layout(lines, separator))]
+
+
+def find_layout(lines: list[str]) -> Layout:
+    """The reading of these lines that best explains them as a table of numbers."""
+    if not (candidates := layouts(lines)):
         raise ValueError(
             "found no rows of numbers in two or more columns. Save one point to a row, separated by commas, "
             "semicolons, tabs, pipes or spaces. If it is not UTF-8, name its `encoding`."
         )
-    return max(layouts, key=_merit)
+    return max(candidates, key=_merit)
 
 
 def _merit(layout: Layout) -> tuple[bool, int]:
@@ -64,18 +88,22 @@ def _merit(layout: Layout) -> tuple[bool, int]:
     return layout.header_fits, sum(map(len, layout.numbers))
 
 
-def _layout(lines: dict[int, str], separator: str) -> Layout | None:
-    rows = [row for number, line in lines.items() if (row := _row(number, line, separator)).cells]
+def _layout(lines: list[str], separator: str) -> Layout | None:
+    rows = [row for number, line in enumerate(lines) if (row := _row(number, line, separator)).cells]
     plain = [row for row in rows if not row.commented]
     numeric = _numeric_columns(plain)
     data = [row for row in plain if _is_data(row, numeric)]
+    if len(data) > 1 and _counts_columns(data[0]) and all("." in cell for cell in data[1].cells[1:]):
+        del data[0]
     if not data or (width := Counter(len(row.cells) for row in data).most_common(1)[0][0]) < 2:
         return None
     above = [row for row in rows if row.line < data[0].line]
-    header = _header(above, width, separator)
+    header = _header(above, width, separator, numeric)
     first = header.line + 1 if header else 0
     for row in above:
-        if row.line >= first and _is_caption(row, numeric):
+        # Below the header, what looks at all like a measurement is a row, to be read or refused.
+        measured = header and any(map(_DECIMAL_DIGITS.search, row.cells))
+        if row.line >= first and not measured and _is_caption(row, numeric):
             first = row.line + 1
     body = [row for row in plain if row.line >= first]
     return Layout(separator, header.cells if header else [], body, width, numeric)
@@ -99,21 +127,27 @@ def _numeric_columns(rows: list[Row]) -> frozenset[int]:
     votes: Counter[int] = Counter()
     for row in rows[len(rows) // 2 :]:
         for column, cell in enumerate(row.cells):
-            votes[column] += 2 if _NUMBER.fullmatch(cell) else -(cell not in MISSING)
+            votes[column] += 2 if NUMBER.fullmatch(cell) else -(cell not in MISSING)
     return frozenset(column for column, vote in votes.items() if vote > 0)
 
 
 def _numbers_and_words(row: Row, numeric: frozenset[int]) -> tuple[int, int]:
     cells = [cell for column, cell in enumerate(row.cells) if column in numeric and cell not in MISSING]
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
     return numbers, len(cells) - numbers
 
 
 def _is_data(row: Row, numeric: frozenset[int]) -> bool:
     numbers, words = _numbers_and_words(row, numeric)
-    if row.cells == ["", *map(str, range(len(row.cells) - 1))]:  # the header pandas gives an array
+    if words and names.names_a_position(row.cells):  # lat, lon, 2010, 2011, ...
         return False
-    return numbers >= min(2, len(numeric)) and numbers > words and not names.names_a_position(row.cells)
+    return numbers >= min(2, len(numeric)) and numbers > words
+
+
+def _counts_columns(row: Row) -> bool:
+    """Whether the row is "0,1,2" or ",0,1", the headers that pandas gives an array."""
+    labels = row.cells if row.cells[0] else row.cells[1:]
+    return len(row.cells) > 2 and labels == [str(column) for column in range(len(labels))]
 
 
 def _is_caption(row: Row, numeric: frozenset[int]) -> bool:
@@ -127,18 +161,19 @@ def _fits(header: list[str], width: int, separator: str) -> bool:
     return len(header) == width if separator == SPACES else len(header) >= width
 
 
-def _header(above: list[Row], width: int, separator: str) -> Row | None:
+def _header(above: list[Row], width: int, separator: str, numeric: frozenset[int]) -> Row | None:
     """Of the rows above the data, the one most like column names."""
 
     def likeness(row: Row) -> tuple[bool, bool, bool, int, int]:
-        words = {cell for cell in row.cells if not _BRACKETED.fullmatch(cell)} - _UNITS - MISSING
+        words = {cell for cell in row.cells if cell[:1].isalpha()} - _UNITS - MISSING
         fits = _fits(row.cells, width, separator)
         return fits, names.names_a_position(row.cells), not row.commented, len(words), row.line
 
     def could_be(row: Row) -> bool:
-        if row.commented and (_PROSE.intersection(row.cells) or any(map(_NUMBER.fullmatch, row.cells))):
+        if row.commented and (_PROSE.intersection(row.cells) or any(map(NUMBER.fullmatch, row.cells))):
             return False
-        has_names = not row.cells[0] or any(not _NUMBER.fullmatch(cell) for cell in set(row.cells) - MISSING)
-        return has_names and (_fits(row.cells, width, separator) or names.names_a_position(row.cells))
+        numbers, words = _numbers_and_words(row, numeric)
+        has_names = words > numbers or _counts_columns(row)
+        return names.names_a_position(row.cells) or (has_names and _fits(row.cells, width, separator))
 
     return max(filter(could_be, above), key=likeness, default=None)

@@ -1,7 +1,7 @@
 """The one reader of users' files, behind the library, the command and the dashboards."""
 
 import warnings
-from io import BytesIO, TextIOWrapper
+from io import BytesIO
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from workbench.io.delimited import read_delimited
 from workbench.io.geodata import read_geojson, read_quakeml
 from workbench.io.meshes import MESH_SUFFIXES, read_vertices
 from workbench.io.positions import column, drop_unplaced, position_columns
-from workbench.io.source import Source, opened
+from workbench.io.source import File, Source, opened
 
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
 
@@ -48,36 +48,43 @@ def read_points(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    with opened(source, name) as (data, suffix):
-        table = _parse(data, suffix, encoding, decimal, key).dropna(how="all")
+    with opened(source, name) as file:
+        table = _without_blank_rows(_parse(file, encoding, decimal, key))
         if table.empty:
             raise ValueError("it has no rows. Check the export or the query that made it.")
-        table = _without_totals(_named(table, columns or None, suffix))
+        table = _without_totals(_named(table, columns or None, file.suffix))
         table = with_standard_degrees(table)
         position = position_columns(table)
         text = [axis for axis in position if not pd.api.types.is_numeric_dtype(table[axis])]
         return drop_unplaced(table.assign(**{axis: column(table, axis) for axis in text}), position)
 
 
-def _parse(data: bytes, suffix: str, encoding: str, decimal: str | None, key: str | None) -> pd.DataFrame:
-    match suffix:
+def _parse(file: File, encoding: str, decimal: str | None, key: str | None) -> pd.DataFrame:
+    match file.suffix:
         case ".xlsx" | ".xlsm":
-            return read_workbook(data, key, decimal)
+            return read_workbook(file, key, decimal)
         case ".parquet" | ".pq":
-            table = pd.read_parquet(BytesIO(data))
+            table = pd.read_parquet(BytesIO(file.read()))
             return table.reset_index(drop=not any(table.index.names)).rename(columns=str)
         case ".npy" | ".npz":
-            return read_numpy(data, key)
+            return read_numpy(file, key)
         case ".mat":
-            return read_matlab(data, key)
+            return read_matlab(file, key)
         case ".xml" | ".quakeml" | ".qml":
-            return read_quakeml(data)
-        case _ if suffix in MESH_SUFFIXES:
-            return read_vertices(data, suffix)
+            return read_quakeml(file.read())
+        case suffix if suffix in MESH_SUFFIXES:
+            return read_vertices(file)
         case ".xls" | ".ods" | ".shp" | ".zip" | ".h5" | ".nc" | ".las" | ".laz" | ".kml" | ".gpx":
-            raise ValueError(f"{suffix} files are not supported. Save the points as CSV, xlsx or Parquet.")
-    text = TextIOWrapper(BytesIO(data), encoding).read()
-    return read_geojson(text) if suffix in (".geojson", ".json") else read_delimited(text, decimal)
+            raise ValueError(
+                f"{file.suffix} files are not supported. Save the points as CSV, xlsx or Parquet."
+            )
+        case ".geojson" | ".json":
+            return read_geojson(file.read().decode(encoding))
+    return read_delimited(file, encoding, decimal)
+
+
+def _without_blank_rows(table: pd.DataFrame) -> pd.DataFrame:
+    return table.dropna(how="all") if all(cells.hasnans for _, cells in table.items()) else table
 
 
 def _named(table: pd.DataFrame, naming: names.Naming | None, suffix: str) -> pd.DataFrame:

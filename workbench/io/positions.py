@@ -8,12 +8,13 @@ import pandas as pd
 
 from workbench._arrays import Floats
 from workbench.io import names
-from workbench.io.layout import MISSING
+from workbench.io.layout import MISSING, NUMBER
 from workbench.surfaces import Globe, Surface
 
 GEOGRAPHIC = ["longitude", "latitude"]
 # The deepest earthquakes are near 700 km, so a greater "depth" is in metres.
 DEEPEST_KM = 1000
+SAMPLE_CELLS = 100
 
 
 def coordinates(
@@ -25,6 +26,8 @@ def coordinates(
     x, y, z in km, below the ground if the table is an earthquake catalogue with depths.
     """
     chosen = coordinate_columns(table, surface, use)
+    if not use and surface is None and _is_a_guess(table):
+        warnings.warn(f"Took {names.listing(chosen)} as the coordinates. Set `use` to choose.", stacklevel=2)
     values = {name: column(table, name) for name in chosen}
     for name, cells in values.items():
         if (gaps := ~np.isfinite(cells)).any():
@@ -58,8 +61,8 @@ def column(table: pd.DataFrame, name: str) -> Floats:
         unread = (cells.isna() & text.notna() & ~text.isin(MISSING)).to_numpy(bool)
         if unread.any():
             raise ValueError(
-                f"Column {name!r} holds {text.iloc[unread.argmax()]!r} in row {unread.argmax() + 1}, which is "
-                "not a number. Write it as a plain decimal, or empty the cell."
+                f"Column {name!r} holds {text.iloc[unread.argmax()]!r} in row {unread.argmax() + 1}, "
+                "which is not a number. Write it as a plain decimal, empty the cell, or set `decimal`."
             )
     values: Floats = cells.to_numpy(dtype=float, na_value=np.nan)
     return values
@@ -118,12 +121,14 @@ def _cloud_columns(table: pd.DataFrame) -> list[str]:
     chosen = position_columns(table) or _features(table)
     if not chosen:
         raise ValueError(f"None of the columns {names.listing(table.columns)} holds coordinates. Set `use`.")
-    others = [name for name in table.columns if name not in chosen and names.role(name) != "id"]
-    whole = {bool((table[name] % 1).max() == 0) for name in _features(table)}
-    # Other measurements may be further coordinates; whole numbers among fractions may be labels.
-    if not _numbered(table) and not _spelled(table, ["x", "y", "z"]) and (others or len(whole) > 1):
-        warnings.warn(f"Took {names.listing(chosen)} as the coordinates. Set `use` to choose.", stacklevel=4)
     return chosen
+
+
+def _is_a_guess(table: pd.DataFrame) -> bool:
+    """Whether a label or a weight may have been taken for a coordinate, or a coordinate left out."""
+    if _numbered(table) or _spelled(table, GEOGRAPHIC) or _spelled(table, ["x", "y", "z"]):
+        return False
+    return len(_features(table)) > 2
 
 
 def _spelled(table: pd.DataFrame, standard: list[str]) -> list[str]:
@@ -138,8 +143,18 @@ def _numbered(table: pd.DataFrame) -> list[str]:
 
 
 def _features(table: pd.DataFrame) -> list[str]:
-    numeric = table.select_dtypes("number").dropna(axis=1, how="all")
-    return _numbered(table) or [name for name in numeric.columns if names.role(name) != "id"]
+    return _numbered(table) or [
+        name for name, cells in table.items() if _measures(cells) and names.role(name) != "id"
+    ]
+
+
+def _measures(cells: pd.Series) -> bool:
+    """Whether a column is mostly numbers. One mistyped cell must not cost the cloud a dimension."""
+    filled = cells.dropna()
+    if cells.dtype.kind in "iuf":
+        return len(filled) > 0
+    sample = filled.head(SAMPLE_CELLS)
+    return 2 * sum(bool(NUMBER.fullmatch(str(cell))) for cell in sample) > len(sample)
 
 
 def _earth_centred(places: Floats, depth: Floats) -> Floats:
