@@ -37,7 +37,7 @@ def descend(
         length, mismatch, misalignment = _line_integrals(phi, moving, tube.psi, cost, p, neighbours, dx)
         if length < dx:
             return
-        yield mismatch ** (1 / power) + alignment * np.sqrt(misalignment)
+        yield mismatch ** (1 / power) + alignment * misalignment**0.5
 
         gamma_1 = mismatch ** (1 / power - 1) / power
         pull = alignment / (2 * np.sqrt(misalignment + MISALIGNMENT_FLOOR * length))  # λγ₂

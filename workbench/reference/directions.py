@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from workbench._arrays import Floats
+from workbench._arrays import Floats, unit
 from workbench.reference.tube import Tube
 
 
-def principal_directions(tube: Tube, points: Floats, radius: float) -> Floats:
+def centred_directions(tube: Tube, points: Floats, radius: float) -> Floats:
     """The leading direction of the data within `radius`, found at the data and copied outward.
 
     Equation (12) takes moments about the node, so beside a line of data it points at the line and
@@ -25,3 +25,13 @@ def principal_directions(tube: Tube, points: Floats, radius: float) -> Floats:
     directions = axes[..., -1] * (spreads[:, -1:] > 0)  # a lone point has no direction
     copied: Floats = directions[KDTree(sites).query(tube.feet)[1]]
     return copied
+
+
+def printed_directions(tube: Tube, points: Floats, radius: float) -> Floats:
+    """Equation (12) to the letter, with a random direction at each node that has no data in range."""
+    tree, nodes = KDTree(points), tube.nodes
+    directions = unit(np.random.default_rng(0).normal(size=nodes.shape))
+    near = tree.query(nodes, distance_upper_bound=radius)[0] < radius
+    offsets = (points[tree.query_ball_point(node, radius)] - node for node in nodes[near])
+    directions[near] = np.linalg.eigh(np.reshape([y.T @ y for y in offsets], (-1, 3, 3)))[1][..., -1]
+    return directions

@@ -14,12 +14,15 @@ from workbench.reference.tube import Tube
 SOURCE_CELLS = 1.5
 # Sweeping stops when no value moves by this share of a cell, far below its first-order error.
 SWEEP_TOLERANCE = 1e-3
+# Stands in for the paper's ∞, which equation (10) cannot average. In units of the surface's size.
+UNREACHED = 100.0
 
 
 def geodesic_distance(tube: Tube, points: Floats) -> Floats:
-    """g of equation (4) at every node, by fast sweeping (Algorithm 1). Unreached nodes get inf."""
+    """g of equation (4) at every node, by fast sweeping (Algorithm 1)."""
     g: Floats = KDTree(points).query(tube.feet, distance_upper_bound=SOURCE_CELLS * tube.dx)[0]
     free, core, outward = np.isinf(g), tube.core, tube.outward
+    g[free] = UNREACHED
     orders = [np.lexsort((tube.cells * signs).T[::-1]) for signs in product((1, -1), repeat=3)]
     orders = [order[free[order]] for order in orders]
     change = np.inf
@@ -30,14 +33,12 @@ def geodesic_distance(tube: Tube, points: Floats) -> Floats:
 
 def smoothed_distance(tube: Tube, g: Floats, sigma: float) -> Floats:
     """d of equation (11): a Gaussian mean of g over the core, extended to the outer layer."""
-    known = tube.core & np.isfinite(g)
     total, weight = (
-        gaussian_filter(tube.box(np.where(known, values, 0.0)), sigma / tube.dx, mode="constant")
+        gaussian_filter(tube.box(tube.core * values), sigma / tube.dx, mode="constant")
         for values in (g, np.ones_like(g))
     )
-    d = np.full_like(g, g[known].max())  # pieces of the surface that hold no data are simply far
-    at = tuple(tube.cells[known].T)
-    d[known] = total[at] / weight[at]
+    d, at = g.copy(), tuple(tube.cells[tube.core].T)
+    d[tube.core] = total[at] / weight[at]
     inside_first = np.argsort(np.abs(tube.psi))
     outer = inside_first[~tube.core[inside_first]]
     _sweep(d, outer, tube.core, tube.outward, tube.neighbours, tube.dx)
@@ -53,9 +54,8 @@ def _sweep(g: Floats, order: Ints, core: Mask, outward: Floats, neighbours: Ints
             value = min(g[node], _godunov(g, node, neighbours, dx))
         else:
             value = _upwind_mean(g, node, outward, neighbours)
-        if value != g[node]:
-            change = max(change, abs(value - g[node]))
-            g[node] = value
+        change = max(change, abs(value - g[node]))
+        g[node] = value
     return change
 
 
@@ -82,8 +82,6 @@ def _upwind_mean(g: Floats, node: int, outward: Floats, neighbours: Ints) -> flo
     total = weight = 0.0
     for axis in range(3):
         speed = outward[node, axis]
-        upwind = g[neighbours[node, axis, int(speed < 0)]]
-        if upwind < np.inf:
-            total += abs(speed) * upwind
-            weight += abs(speed)
-    return total / weight if weight > 0 else np.inf
+        total += abs(speed) * g[neighbours[node, axis, int(speed < 0)]]
+        weight += abs(speed)
+    return total / weight

@@ -9,9 +9,11 @@ import numpy as np
 
 from workbench._arrays import Floats, Ints
 from workbench._compiled import kernel
+from workbench.reference.tube import smooth_sign
 
-# Δτ in cells. Lax–Friedrichs in three dimensions is stable up to 1/3.
-PSEUDO_STEP = 0.3
+# Δτ in cells; up to 1/3 is stable. Off a curved surface the two equations ask for different slopes,
+# and their quarrel moves the curve, so reinitialisation takes a short step.
+REINITIALISATION_STEP, EXTENSION_STEP = 0.1, 0.3
 # The paper's δ in the WENO weights, in cells. A kink bends φ by 2 cells and is still detected. A tiny δ
 # takes every inflection for a kink, loses an order there, and lets reinitialisation erode the curve.
 WENO_DELTA = 0.5
@@ -19,8 +21,10 @@ WENO_DELTA = 0.5
 
 def reinitialise(phi: Floats, nodes: Ints, neighbours: Ints, dx: float) -> None:
     """One step of equation (14), towards |∇φ| = 1, in place."""
-    sign = phi[nodes] / np.sqrt(phi[nodes] ** 2 + dx**2)
-    runge_kutta(phi, nodes, PSEUDO_STEP * dx, lambda: _eikonal_hamiltonian(phi, nodes, sign, neighbours, dx))
+    sign = smooth_sign(phi[nodes], dx)
+    runge_kutta(
+        phi, nodes, REINITIALISATION_STEP * dx, lambda: _eikonal_hamiltonian(phi, nodes, sign, neighbours, dx)
+    )
 
 
 def extend(phi: Floats, nodes: Ints, outward: Floats, neighbours: Ints, dx: float) -> None:
@@ -29,7 +33,7 @@ def extend(phi: Floats, nodes: Ints, outward: Floats, neighbours: Ints, dx: floa
     The paper prints sign(φ) in the velocity. Values must travel away from the surface on both
     sides of the curve, so `outward` is sign(ψ)∇ψ.
     """
-    runge_kutta(phi, nodes, PSEUDO_STEP * dx, lambda: _advection(phi, nodes, outward, neighbours, dx))
+    runge_kutta(phi, nodes, EXTENSION_STEP * dx, lambda: _advection(phi, nodes, outward, neighbours, dx))
 
 
 def runge_kutta(phi: Floats, nodes: Ints, step: float, hamiltonian: Callable[[], Floats]) -> None:

@@ -47,7 +47,10 @@ def open_start(tube: Tube, points: Floats, ends: Floats) -> tuple[Floats, Floats
     outermost = np.angle(offsets[np.abs(offsets) > NEAR_CHORD * np.abs(offsets).max()]).max(initial=0)
     theta = min(outermost + START_TURN, np.pi / 2 - LIMIT_TURN)
     phi, rho = (((feet - middle) @ across * np.exp(-1j * turn)).imag for turn in (theta, theta + LIMIT_TURN))
-    return _as_distance(tube, phi), rho
+    # Where φ is held fixed it measures from the ends. Otherwise the rest of the circle, far from the
+    # data, would stay in the narrow band and force a tiny time step.
+    from_ends = np.minimum(norms(feet - ends[0]), norms(feet - ends[1]))
+    return np.where(rho < 0, _as_distance(tube, phi), np.sign(phi) * from_ends), rho
 
 
 def _as_distance(tube: Tube, level: Floats) -> Floats:

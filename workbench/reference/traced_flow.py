@@ -4,13 +4,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator
 
 from workbench._arrays import Floats, dots, norms, unit
 from workbench._display import ShowsItself
 from workbench.curves.results import Curve, Step
 from workbench.reference.checks import check_points
+from workbench.reference.energy import mismatch
 from workbench.surfaces import Surface
 from workbench.surfaces.base import require_positive
 
@@ -66,12 +66,11 @@ class TracedFlow(ShowsItself, BaseEstimator):
         halves, closed = _trace(surface, points, start, h, LONGEST * spread)
 
         self.points_, self.start_, self.bandwidth_ = points, surface.coordinates(start[None])[0], h
-        self.history_, tree, longest = [], KDTree(points), max(map(len, halves))
+        self.history_, longest = [], max(map(len, halves))
         for reach in np.unique(np.linspace(2, longest, FRAMES).astype(int)):
             path = np.array(halves[1][1:reach][::-1] + halves[0][:reach])
             curve = Curve.on(surface, path, closed and bool(reach == longest))
-            energy = np.sqrt(np.mean(tree.query(path)[0] ** 2) * curve.length)
-            self.history_.append(Step([curve], float(energy), "flow"))
+            self.history_.append(Step([curve], mismatch(path, points) ** 0.5, "flow"))
         self.curves_ = self.history_[-1].curves
         return self
 

@@ -77,7 +77,7 @@ class Tube:
     @property
     def outward(self) -> Floats:
         """sign(ψ)∇ψ, along which values are carried away from the surface."""
-        return np.sign(self.psi)[:, None] * self.normals
+        return smooth_sign(self.psi, self.dx)[:, None] * self.normals
 
     def nearest(self, points: Floats) -> Ints:
         """The node nearest to each point of the surface."""
@@ -94,6 +94,11 @@ class Tube:
         box = np.zeros(self.cells.max(axis=0) + 1)
         box[tuple(self.cells.T)] = values
         return box
+
+
+def smooth_sign(values: Floats, dx: float) -> Floats:
+    """The sign, faded over a cell so that the nodes beside a zero set barely move it."""
+    return values / np.sqrt(values**2 + dx**2)
 
 
 def _neighbours(cells: Ints) -> Ints:

@@ -16,9 +16,9 @@ from workbench.curves.mesh import Mesh
 from workbench.curves.results import Curve, Step
 from workbench.reference.checks import check_points
 from workbench.reference.descent import descend
-from workbench.reference.directions import principal_directions
+from workbench.reference.directions import centred_directions, printed_directions
 from workbench.reference.distance import geodesic_distance, smoothed_distance
-from workbench.reference.intersection import zero_curves, zero_surface
+from workbench.reference.intersection import pinned, zero_curves, zero_surface
 from workbench.reference.starts import enclosing_start, open_start
 from workbench.reference.tube import Tube
 from workbench.surfaces import Surface
@@ -54,6 +54,8 @@ class TubeFlow(ShowsItself, BaseEstimator):
         The σ of equation (11), in cells.
     radius : float
         The δ of equation (12), within which points decide the principal direction.
+    centred : bool
+        Whether to correct equation (12). If not, it is used as printed.
     max_iter : int
         The most iterations in each stage.
 
@@ -77,6 +79,7 @@ class TubeFlow(ShowsItself, BaseEstimator):
         ends: ArrayLike | None = None,
         smoothing: float = 0.5,
         radius: float = 0.2,
+        centred: bool = True,
         max_iter: int = 10_000,
     ) -> None:
         self.surface = surface
@@ -85,6 +88,7 @@ class TubeFlow(ShowsItself, BaseEstimator):
         self.ends = ends
         self.smoothing = smoothing
         self.radius = radius
+        self.centred = centred
         self.max_iter = max_iter
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
@@ -94,7 +98,7 @@ class TubeFlow(ShowsItself, BaseEstimator):
 
         tube = Tube.around(self.surface, embedded, self.dx)
         d = smoothed_distance(tube, geodesic_distance(tube, points), self.smoothing * self.dx)
-        p = principal_directions(tube, points, self.radius) if self.alignment else np.zeros((len(d), 3))
+        p = (centred_directions if self.centred else printed_directions)(tube, points, self.radius)
         phi, rho = enclosing_start(tube, points) if ends is None else open_start(tube, points, ends)
         mesh = zero_surface(tube)
 
@@ -130,6 +134,8 @@ class TubeFlow(ShowsItself, BaseEstimator):
     def _curves(self, tube: Tube, mesh: Mesh, phi: Floats, rho: Floats) -> list[Curve]:
         surface = self.surface
         lines = sorted(zero_curves(tube, mesh, phi, rho), key=lambda line: -line.length)
+        if lines and not lines[0].closed and (ends := self._scaled_ends()) is not None:
+            lines[0] = pinned(lines[0], ends, self.dx)
         return [Curve.on(surface, surface.project(surface.size * line.points), line.closed) for line in lines]
 
     def _check_parameters(self, points: Floats) -> None:
