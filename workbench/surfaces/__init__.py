@@ -11,11 +11,12 @@ from workbench.surfaces.torus import Torus
 if TYPE_CHECKING:
     from workbench.surfaces.implicit import ImplicitSurface
     from workbench.surfaces.mesh import MeshSurface
+    from workbench.surfaces.sampled import SampledSurface
 
-__all__ = ["FlatTorus", "Globe", "ImplicitSurface", "MeshSurface", "Plane", "Sphere", "Surface", "Torus"]
+__all__ = ["FlatTorus", "Globe", "ImplicitSurface", "MeshSurface", "Plane", "SampledSurface", "Sphere", "Surface", "Torus"]
 
 # These need numba and libigl, so they load on first use.
-_MODULES = {"ImplicitSurface": "implicit", "MeshSurface": "mesh"}
+_MODULES = {"ImplicitSurface": "implicit", "MeshSurface": "mesh", "SampledSurface": "sampled"}
 
 
 def __getattr__(name: str) -> Any:

@@ -23,7 +23,9 @@ TOLERANCE = 0.025
 GAP_SHARE = 0.15
 # Rounds of moving each vertex towards the middle of its neighbours, where faces turn by under 25°.
 RELAXATIONS, SMOOTH_COSINE = 4, np.cos(np.radians(25))
-# Only a guard: every loop below ends by itself long before.
+# A tight bend leaves slivers along it, which may be halved this many times.
+SLIVER_ANGLE, SLIVER_SPLITS = np.radians(12), 2
+# Only a guard: collapsing ends by itself long before.
 MOST_ROUNDS = 200
 
 
@@ -38,14 +40,26 @@ def remesh(vertices: Floats, faces: Ints, project: Projection) -> tuple[Floats, 
 
     # From here on the unit of length is the longest edge.
     vertices = (vertices - centre) / longest
-    while (too_long := _side_lengths(vertices, faces) > 1).any():
-        vertices, faces = _split(vertices, faces, too_long & _is_longest(vertices, faces))
-        faces = _flipped(vertices, faces, np.full(len(vertices), 1e-9))
-    vertices, faces, tolerances = _simplified(vertices, faces, _tolerances(vertices, faces, scaled_project))
+    while (lengths := triangles.side_lengths(vertices, faces)).max() > 1:
+        vertices, faces = _bisected(vertices, faces, lengths > 1)
+    vertices, faces = _simplified(vertices, faces, _tolerances(vertices, faces, scaled_project))
+    for _ in range(SLIVER_SPLITS):
+        slivers = triangles.corner_angles(vertices[faces]).min(axis=1, keepdims=True) < SLIVER_ANGLE
+        lengths = triangles.side_lengths(vertices, faces)
+        vertices, faces = _bisected(vertices, faces, slivers & (lengths > 0.5**SLIVER_SPLITS))
+    tolerances = _tolerances(vertices, faces, scaled_project)
     for _ in range(RELAXATIONS):
         vertices = _relaxed(vertices, faces, scaled_project)
         faces = _flipped(vertices, faces, tolerances)
     return project(centre + longest * vertices), faces
+
+
+def _bisected(vertices: Floats, faces: Ints, wanted: Mask) -> tuple[Floats, Ints]:
+    """Halve the wanted sides that are their face's longest, and flip where that moves nothing."""
+    lengths = triangles.side_lengths(vertices, faces)
+    longest = lengths == lengths.max(axis=1, keepdims=True)
+    vertices, faces = triangles.split(vertices, faces, 0.5 * (wanted & longest))
+    return vertices, _flipped(vertices, faces, np.full(len(vertices), 1e-9))
 
 
 def _tolerances(vertices: Floats, faces: Ints, project: Projection) -> Floats:
@@ -78,7 +92,7 @@ def _relaxed(vertices: Floats, faces: Ints, project: Projection) -> Floats:
     return moved
 
 
-def _simplified(vertices: Floats, faces: Ints, tolerances: Floats) -> tuple[Floats, Ints, Floats]:
+def _simplified(vertices: Floats, faces: Ints, tolerances: Floats) -> tuple[Floats, Ints]:
     quadrics = plane_quadrics(vertices, faces)
     for _ in range(MOST_ROUNDS):
         before = len(faces)
@@ -86,36 +100,7 @@ def _simplified(vertices: Floats, faces: Ints, tolerances: Floats) -> tuple[Floa
         faces = _flipped(vertices, faces, tolerances)
         if len(faces) > 0.995 * before:
             break
-    tolerances = tolerances[np.unique(faces)]
-    return *triangles.without_unused(vertices, faces), tolerances
-
-
-def _side_lengths(vertices: Floats, faces: Ints) -> Floats:
-    return norms(vertices[np.roll(faces, -1, axis=1)] - vertices[faces])
-
-
-def _is_longest(vertices: Floats, faces: Ints) -> Mask:
-    return np.eye(3, dtype=bool)[_side_lengths(vertices, faces).argmax(axis=1)]
-
-
-def _split(vertices: Floats, faces: Ints, marked: Mask) -> tuple[Floats, Ints]:
-    """Halve each edge that has a marked side, and with it both of its faces."""
-    starts, ends = triangles.sides(faces)
-    keys = triangles.edge_keys(starts, ends)
-    cut, first = np.unique(keys[marked.ravel()], return_index=True)
-    chosen = np.flatnonzero(marked)[first]
-    middles = np.where(np.isin(keys, cut), len(vertices) + np.searchsorted(cut, keys), -1).reshape(-1, 3)
-    vertices = np.vstack([vertices, (vertices[starts[chosen]] + vertices[ends[chosen]]) / 2])
-    while (due := (middles >= 0).any(axis=1)).any():
-        side = np.where(middles >= 0, _side_lengths(vertices, faces), -1)[due].argmax(axis=1)
-        turn = (side[:, None] + np.arange(3)) % 3
-        (a, b, c), (ab, bc, ca) = (
-            np.take_along_axis(table[due], turn, axis=1).T for table in (faces, middles)
-        )
-        none = np.full_like(a, -1)
-        faces = np.vstack([faces[~due], np.c_[a, ab, c], np.c_[ab, b, c]])
-        middles = np.vstack([middles[~due], np.c_[none, none, ca], np.c_[none, bc, none]])
-    return vertices, faces
+    return triangles.without_unused(vertices, faces)
 
 
 def _flipped(vertices: Floats, faces: Ints, tolerances: Floats) -> Ints:

@@ -84,16 +84,9 @@ def _require_manifold(faces: Ints) -> None:
 
 def _oriented(vertices: Floats, faces: Ints) -> Ints:
     """Faces wound alike: outward on a closed piece, and as most of them were on an open one."""
-    count = len(faces)
     one, other = triangles.twin_sides(faces)
-    clash = faces.ravel()[one] == faces.ravel()[other]
-    # Face f has a front, f, and a back, f + count. A two-sided piece falls into two sheets.
-    sheets = triangles.groups(
-        2 * count,
-        np.concatenate([one // 3, one // 3 + count]),
-        np.concatenate([other // 3 + count * clash, other // 3 + count * ~clash]),
-    )
-    front, back = sheets[:count], sheets[count:]
+    opposed = faces.ravel()[one] == faces.ravel()[other]
+    front, back = triangles.sheets(len(faces), one // 3, other // 3, opposed)
     if (front == back).any():
         raise ValueError(
             f"The piece of the mesh at vertex {faces[np.argmax(front == back), 0]} is not orientable: "
@@ -103,8 +96,6 @@ def _oriented(vertices: Floats, faces: Ints) -> Ints:
     volumes = dots(corners[:, 0], triangles.area_vectors(corners))
     rim = triangles.rim_sides(faces).any(axis=1)
     is_open = np.isin(front, [front[rim], back[rim]])
-    votes = np.bincount(
-        sheets, np.concatenate([np.where(is_open, 1, volumes), np.where(is_open, 0, -volumes)])
-    )
+    votes = np.bincount(np.r_[front, back], np.r_[np.where(is_open, 1, volumes), ~is_open * -volumes])
     keep = np.where(votes[front] == votes[back], front < back, votes[front] > votes[back])
     return np.where(keep[:, None], faces, faces[:, ::-1])

@@ -53,6 +53,10 @@ def euler_characteristic(faces: Ints) -> int:
     return len(np.unique(faces)) - edges + len(faces)
 
 
+def side_lengths(vertices: Floats, faces: Ints) -> Floats:
+    return norms(vertices[np.roll(faces, -1, axis=1)] - vertices[faces])
+
+
 def area_vectors(corners: Floats) -> Floats:
     """Each triangle's normal times its area, from corners of shape (n, 3, 3)."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
@@ -73,6 +77,36 @@ def groups(count: int, a: Ints, b: Ints) -> Ints:
     links = coo_array((np.ones(len(a), dtype=bool), (a, b)), shape=(count, count))
     labels: Ints = connected_components(links, directed=False)[1].astype(np.int64)
     return labels
+
+
+def sheets(count: int, a: Ints, b: Ints, opposed: Mask) -> tuple[Ints, Ints]:
+    """Labels for the front and the back of `count` linked pieces of surface, equal along each side of it.
+
+    Linked pieces that are `opposed` join front to back. On a one-sided surface both labels agree.
+    """
+    labels = groups(2 * count, np.r_[a, a + count], np.r_[b + count * opposed, b + count * ~opposed])
+    return labels[:count], labels[count:]
+
+
+def split(vertices: Floats, faces: Ints, fractions: Floats) -> tuple[Floats, Ints]:
+    """Cut sides at the given fractions of their length, where not 0, and the faces on either side."""
+    starts, ends = sides(faces)
+    keys = edge_keys(starts, ends)
+    cut, first = np.unique(keys[fractions.ravel() > 0], return_index=True)
+    chosen = np.flatnonzero(fractions)[first]
+    middles = np.where(np.isin(keys, cut), len(vertices) + np.searchsorted(cut, keys), -1).reshape(-1, 3)
+    tails, heads = vertices[starts[chosen]], vertices[ends[chosen]]
+    vertices = np.vstack([vertices, tails + fractions.ravel()[chosen, None] * (heads - tails)])
+    while (due := (middles >= 0).any(axis=1)).any():
+        side = np.where(middles >= 0, side_lengths(vertices, faces), -1)[due].argmax(axis=1)
+        turn = (side[:, None] + np.arange(3)) % 3
+        (a, b, c), (ab, bc, ca) = (
+            np.take_along_axis(table[due], turn, axis=1).T for table in (faces, middles)
+        )
+        none = np.full_like(a, -1)
+        faces = np.vstack([faces[~due], np.c_[a, ab, c], np.c_[ab, b, c]])
+        middles = np.vstack([middles[~due], np.c_[none, none, ca], np.c_[none, bc, none]])
+    return vertices, faces
 
 
 def without_pinched(faces: Ints) -> Ints:
