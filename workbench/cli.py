@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from workbench.commands.fit import fit
 from workbench.commands.lab import lab
 from workbench.commands.report import report
 
@@ -15,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (report, lab):
+for command in (report, fit, lab):
     app.command()(command)
 
 

@@ -10,7 +10,7 @@ from workbench.figures.graphs import pieces, pieces_against_c
 from workbench.figures.history import energies, evolution
 from workbench.figures.maps import globe, world_map
 from workbench.figures.profiles import cross_section, earthquake_profile, profile
-from workbench.figures.projection import Projection
+from workbench.figures.projection import Projection, east_north_up
 from workbench.figures.show import show
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "dimension_by_scale",
     "dimensions",
     "earthquake_profile",
+    "east_north_up",
     "embedding",
     "energies",
     "evolution",

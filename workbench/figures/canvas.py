@@ -30,9 +30,9 @@ class Canvas:
         """The surface itself."""
         return self.view.backdrop()
 
-    def layout(self) -> dict[str, Any]:
+    def layout(self, aspect: float = 1.5) -> dict[str, Any]:
         """Arguments for `go.Layout`: the style, and axes or a camera that face the data."""
-        return {"template": style.TEMPLATE, **self.view.layout()}
+        return {"template": style.TEMPLATE, **self.view.layout(aspect)}
 
     def positions(self, X: ArrayLike, layer: float = POINT_LAYER) -> dict[str, Floats]:
         """The arrays of a trace of points, for building or updating one."""
@@ -87,7 +87,7 @@ class Canvas:
 
     def field(self, vertices: Floats, faces: Ints, values: Floats, **options: Any) -> Trace:
         """A mesh in R³ coloured by a value at each vertex, to draw in place of the backdrop."""
-        options = {"colorscale": style.SCALE, "lighting": {"ambient": 1, "diffuse": 0}, **options}
+        options = {"colorscale": style.SCALE, **options}
         return mesh(vertices, faces, intensity=values.astype(np.float32), **options)
 
     def _trace(self, arrays: dict[str, Floats], name: str, **options: Any) -> Trace:

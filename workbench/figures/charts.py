@@ -48,7 +48,7 @@ def plot(
 def chart(traces: list[Trace], x: str, y: str, log: str, title: str | None) -> go.Figure:
     figure = go.Figure(traces)
     for axis, text in (("x", x), ("y", y)):
-        figure.layout[f"{axis}axis"].update(title_text=style.plain(text), exponentformat="power")
+        figure.layout[f"{axis}axis"].update(title_text=style.plain(text))
         if axis in log:
-            figure.layout[f"{axis}axis"].update(type="log", minorloglabels="complete")
+            figure.layout[f"{axis}axis"].update(type="log", minorloglabels="complete", tickformat="~g")
     return style.styled(figure, title, CHART_HEIGHT)

@@ -1,5 +1,7 @@
 """The traces from which every picture of a point cloud is built."""
 
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,24 +13,29 @@ from workbench.figures.fits import SCENE_HEIGHT
 from workbench.figures.projection import Projection
 from workbench.figures.views import HALF_FIELD_OF_VIEW, Trace
 
-# Blue first: in these figures vermilion is for what was clicked.
-CLASSES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7a5195", "#8c6d31")
+# Okabe and Ito's colours again, less the vermilion, which here marks what was clicked.
+CLASSES = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#8c6d31")
 SELECTED = style.CURVE
 MARGIN = 0.1  # of the cloud's longest side, so that a ball on the edge is not cut off
+ASPECT = 1.25  # the narrowest frame, width over height, that shows the whole cloud
+AXIS = {"showspikes": False, "gridcolor": "#dde2e8", "zeroline": False, "nticks": 5, "tickfont": {"size": 10}}
 
 
 class CloudScene:
-    """Makes traces for `points`, of any dimension, and notes what it could not draw in full."""
+    """Makes traces for `points`, of any dimension, and notes what it could not draw in full.
 
-    def __init__(self, points: Floats | None) -> None:
+    The three axes are drawn only if `axes` gives their titles.
+    """
+
+    def __init__(self, points: Floats | None, axes: Sequence[str] = ()) -> None:
         if points is None:
             raise ValueError("No points have these distances, so draw `figures.embedding` of a `Geodesics`.")
-        self.points, self.project = points, Projection(points)
+        self.points, self.project, self.axes = points, Projection(points), axes
         self.rows = style.sample(len(points))
         self.notes = [self.project.note]
         if len(self.rows) < len(points):
             self.notes.append(f"{len(self.rows):,} of {len(points):,} points drawn")
-        self.dot_size = float(np.clip(20 / len(self.rows) ** 0.25, 1.8, 5))
+        self.dot_size = float(np.clip(17 / len(self.rows) ** 0.25, 1.6, 5))
 
     def dots(self, rows: Ints, name: str | None = None, label: str = "", **marker: Any) -> Trace:
         """The given rows. Their hover text is the row number, then `label`."""
@@ -100,8 +107,8 @@ class CloudScene:
         """The scene, framed on the cloud or on the projected points `frame`."""
         frame = self.project(self.points[self.rows]) if frame is None else frame
         note = {"text": "; ".join(filter(None, self.notes)), "font": {"size": 11, "color": "#66707a"}}
-        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "right", "showarrow": False}
-        layout = {"scene": _framing(frame), "annotations": [note | corner] if note["text"] else []}
+        corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "showarrow": False}
+        layout = {"scene": _framing(frame, self.axes), "annotations": [note | corner] if note["text"] else []}
         return style.styled(go.Figure(traces, layout), title, SCENE_HEIGHT)
 
     @staticmethod
@@ -113,27 +120,31 @@ def colorbar(title: str) -> dict[str, Any]:
     return {"title": {"text": title, "side": "right"}, "thickness": 12, "len": 0.6, "outlinewidth": 0}
 
 
-def _framing(points: Floats) -> dict[str, Any]:
+def _framing(points: Floats, titles: Sequence[str]) -> dict[str, Any]:
     """Axes to one scale, and a camera that looks across the longer level side from just far enough."""
     low, high = points.min(axis=0), points.max(axis=0)
     longest = float((high - low).max()) or 1.0
-    low, high = low - MARGIN * longest, high + MARGIN * longest
+    margin = MARGIN * longest * (0.3 if titles else 1)
+    low, high = low - margin, high + margin
     x, y, z = high - low
-    # The flatter the cloud, the more it is seen from above.
-    towards = unit(np.array([*((0.35, -1) if x >= 0.9 * y else (1, -0.35)), 0.45 * (min(x, y) / z) ** 1.5]))
+    # The flatter the cloud, the more it is seen from above; a thin one is seen more end-on.
+    along = 0.2 + 0.6 * (1 - min(x, y) / max(x, y))
+    level = (along, -1) if x >= 0.9 * y else (1, -along)
+    towards = unit(np.array([*level, 0.5 if titles else 0.85 * max(min(x, y) / z, 0.8) ** 1.3]))
     right = unit(np.cross([0, 0, 1], towards))
-    offsets = (points - (low + high) / 2) / longest
-    reach = np.maximum(np.abs(offsets @ np.cross(towards, right)), np.abs(offsets @ right) / 1.25)
-    distance = (offsets @ towards + 1.1 * reach / np.tan(HALF_FIELD_OF_VIEW)).max()
+    visible = np.array(list(product(*zip(low, high, strict=True)))) if titles else points
+    offsets = (visible - (low + high) / 2) / longest
+    reach = np.maximum(np.abs(offsets @ np.cross(towards, right)), np.abs(offsets @ right) / ASPECT)
+    distance = (offsets @ towards + 1.08 * reach / np.tan(HALF_FIELD_OF_VIEW)).max()
     eye = towards * max(distance, 1.5 * norms(offsets).max(), 0.5)
     axes = {
-        f"{name}axis": {"visible": False, "showspikes": False, "range": [a, b]}
-        for name, a, b in zip("xyz", low, high, strict=True)
+        f"{name}axis": {"visible": bool(title), "title": {"text": style.plain(title)}, "range": ends, **AXIS}
+        for name, title, *ends in zip("xyz", titles or [""] * 3, low, high, strict=True)
     }
     return {
         **axes,
         "aspectmode": "manual",
         "aspectratio": dict(zip("xyz", (high - low) / longest, strict=True)),
         "camera": {"eye": dict(zip("xyz", eye, strict=True))},
-        "dragmode": "orbit",
+        "dragmode": "turntable" if titles else "orbit",
     }

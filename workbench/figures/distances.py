@@ -1,5 +1,6 @@
 """Distances along the shape: from one point, and flattened into a map."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,14 @@ def geodesic(
     target: int | None = None,
     *,
     truth: Floats | None = None,
+    axes: Sequence[str] = (),
     title: str | None = None,
 ) -> go.Figure:
     """Points coloured by their distance from row `source`, and the path to row `target`.
 
     Given `truth`, the exact distances from `source`, the figure states the error.
     """
-    scene = CloudScene(geodesics.points_)
+    scene = CloudScene(geodesics.points_, axes)
     ends = geodesics.cloud_.checked_rows([source] if target is None else [source, target])
     field = geodesics.distances([source])[0]
     traces = [*scene.shaded(field, f"Distance from row {source}"), scene.marks(*ends)]

@@ -10,7 +10,7 @@ from workbench import datasets
 from workbench._arrays import Floats, Ints, Mask, norms
 from workbench.surfaces import Globe
 
-SEA, LAND, COAST, PLATES = "#dcebf7", "#f1ebdc", "#9aa5ad", "#7a5195"
+SEA, LAND, COAST, PLATES = "#dcebf7", "#f1ebdc", "#a9b3ba", "#6f665c"
 UNIT_GLOBE = Globe(radius=1.0)
 OPEN_POINTS = 3000  # enough that no triangle sags visibly below the sphere
 COAST_STEP = 0.012  # radians; shores cut this finely come out as edges of the triangulation

@@ -19,6 +19,7 @@ from workbench.surfaces import Surface
 Fit = Any  # a fitted PrincipalFlow, or anything else with `surface` and `curves_`
 
 SCENE_HEIGHT = 600
+OVERLAY_COLORS = [style.PALETTE[index] for index in (0, 5, 3, 4, 6, 1)]  # first those unlike data and truth
 
 
 def fit(
@@ -79,7 +80,7 @@ def overlay(
         traces.append(canvas.truth(truth))
     if arrows is not None:
         traces.append(canvas.arrows(*arrows))
-    colors = cycle(color for color in style.PALETTE if color != style.TRUTH)
+    colors = cycle(OVERLAY_COLORS)
     traces += [canvas.curves(each, label, next(colors), width=5) for label, each in (curves or {}).items()]
     return scene(canvas, traces, title)
 
@@ -155,7 +156,7 @@ def _grid(
             trace.showlegend = trace.name is not None and trace.name not in in_legend
             in_legend.add(trace.name)
             figure.add_trace(trace, **cell)
-        layout = canvas.layout()
+        layout = canvas.layout(aspect=1)
         if "scene" in layout:
             figure.update_scenes(layout["scene"], **cell)
         else:

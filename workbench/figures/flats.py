@@ -1,5 +1,6 @@
 """Local dimension, and the fitted lines and planes that decide it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,27 +13,34 @@ from workbench.figures.cloud_scene import CLASSES, SELECTED, CloudScene
 from workbench.figures.views import Trace
 
 COLORS = ("dimension", "residual")
+DIMENSION_COLORS = (CLASSES[1], CLASSES[0], *CLASSES[2:])  # surfaces, the commonest case, are blue
 RIM = np.linspace(0, 2 * np.pi, 49)
+FEW_BARS = 6  # up to this many have room for their values
 MAX_RESIDUALS = 150  # more strokes than this hide the flat
 
 
 def dimensions(
-    estimator: Any, *, color: str = "dimension", selected: int | None = None, title: str | None = None
+    estimator: Any,
+    *,
+    color: str = "dimension",
+    selected: int | None = None,
+    axes: Sequence[str] = (),
+    title: str | None = None,
 ) -> go.Figure:
     """A fitted `LocalDimension`, coloured by "dimension" or by the "residual" of each point's flat.
 
-    The `selected` row is drawn with its neighbourhood and flat.
+    The `selected` row is drawn with its neighbourhood and flat. `axes` titles the three axes.
     """
     if color not in COLORS:
         raise ValueError(f"color must be one of {', '.join(COLORS)}, not {color!r}.")
-    scene = CloudScene(estimator.points_)
+    scene = CloudScene(estimator.points_, axes)
     if color == "dimension":
         traces = _by_dimension(scene, estimator)
     else:
         traces = scene.shaded(own_residuals(estimator), "Residual of the fitted flat", cmin=0)
     if selected is not None:
         flat = estimator.flat(selected)
-        name = f"Neighbours of row {selected}"
+        name = f"Near row {selected}"
         traces.append(scene.dots(flat.neighbors, name, color=SELECTED, size=scene.dot_size + 1))
         traces += [scene.marks(selected), *_flat_traces(scene, flat, scene.points[flat.neighbors])]
     return scene.figure(traces, title)
@@ -64,6 +72,7 @@ def residuals(estimator: Any, row: int, *, title: str | None = None) -> go.Figur
         x=candidates,
         y=flat.scores,
         marker_color=[SELECTED if candidate == flat.dimension else style.OUTLIER for candidate in candidates],
+        texttemplate="%{y:.2f}" if len(candidates) <= FEW_BARS else "",
         hovertemplate="dimension %{x}: %{y:.3f}<extra></extra>",
     )
     figure = chart([bars], "Candidate dimension", "Residual", "", title)
@@ -76,7 +85,7 @@ def residuals(estimator: Any, row: int, *, title: str | None = None) -> go.Figur
 
 
 def dimension_by_scale(estimator: Any, *, title: str | None = None) -> go.Figure:
-    """Dimension against the size of the neighbourhoods. Noise shows on the left and curvature on the right."""
+    """Dimension against neighbourhood size. Noise shows on the left and curvature on the right."""
     scales = estimator.by_scale()
     line = go.Scatter(
         x=scales.radius,
@@ -86,9 +95,8 @@ def dimension_by_scale(estimator: Any, *, title: str | None = None) -> go.Figure
         line_color=CLASSES[0],
         hovertemplate="%{customdata} neighbours, radius %{x:.3g}: dimension %{y:.2f}<extra></extra>",
     )
-    return chart([line], "Neighbourhood radius", "Dimension", "x", title).update_layout(
-        yaxis_rangemode="tozero"
-    )
+    figure = chart([line], "Neighbourhood radius", "Dimension", "x", title)
+    return figure.update_layout(yaxis_rangemode="tozero")
 
 
 def own_residuals(estimator: Any) -> Floats:
@@ -106,8 +114,8 @@ def _by_dimension(scene: CloudScene, estimator: Any) -> list[Trace]:
     return [
         scene.dots(
             scene.rows[found[scene.rows] == value],
-            f"{'Undecided' if value < 0 else f'Dimension {value}'} ({count:,})",
-            color=style.OUTLIER if value < 0 else CLASSES[(value - 1) % len(CLASSES)],
+            f"{'Undecided' if value < 0 else f'Dimension {value}'} ({count / len(found):.0%})",
+            color=style.OUTLIER if value < 0 else DIMENSION_COLORS[(value - 1) % len(CLASSES)],
         )
         for value, count in zip(values, counts, strict=True)
     ]

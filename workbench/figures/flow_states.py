@@ -89,10 +89,8 @@ def _field(canvas: Canvas, flow: Any, values: Floats, name: str) -> Trace:
 def _oriented(surface: Surface, vertices: Floats, faces: Ints) -> Ints:
     """The triangles, all turning the same way, without which lighting is blotchy."""
     first, second, third = vertices[faces.T]
-    frames = surface.frames(vertices)
-    upward = (
-        dots(np.cross(second - first, third - first), np.cross(frames[:, 0], frames[:, 1])[faces[:, 0]]) > 0
-    )
+    normals = np.cross(*surface.frames(vertices).swapaxes(0, 1))
+    upward = dots(np.cross(second - first, third - first), normals[faces[:, 0]]) > 0
     return np.where(upward[:, None], faces, faces[:, ::-1])
 
 

@@ -1,5 +1,6 @@
 """The neighbourhood graph and its connected pieces."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import plotly.graph_objects as go
 from scipy.sparse import triu
 
 from workbench import cloud
-from workbench._arrays import Ints
+from workbench._arrays import Floats, Ints
 from workbench.figures import style
 from workbench.figures.charts import chart
 from workbench.figures.cloud_scene import CLASSES, SELECTED, CloudScene
@@ -16,13 +17,20 @@ from workbench.surfaces import Sphere
 
 MAX_EDGES = 20_000
 C_VALUES = np.geomspace(1, 10, 40)
+SWEEP_EDGES = 1_000_000  # the sweep of c stops short of a graph with more edges than this
+BALL_SIZES = (30, 500)  # whatever that budget, balls may hold the first, and never more than the second
 
 
 def pieces(
-    graph: Any, *, edges: bool = True, selected: int | None = None, title: str | None = None
+    graph: Any,
+    *,
+    edges: bool = True,
+    selected: int | None = None,
+    axes: Sequence[str] = (),
+    title: str | None = None,
 ) -> go.Figure:
     """A fitted `AdaptiveGraph`, coloured by piece. The `selected` row is drawn with its ball and edges."""
-    scene = CloudScene(graph.points_)
+    scene = CloudScene(graph.points_, axes)
     pairs = _some_edges(graph, scene) if edges else np.empty((0, 2), dtype=int)
     # An edge to an outlier takes the outlier's colour.
     shades = piece_shades(graph.labels_)
@@ -47,9 +55,9 @@ def pieces_against_c(
     title: str | None = None,
 ) -> go.Figure:
     """How many pieces the paper's graph has as c grows. `guaranteed` is Theorem 1's range of c."""
-    counts = cloud.components_against_c(X, C_VALUES, k=k)
+    values, counts = _sweep(X if isinstance(X, cloud.Cloud) else cloud.Cloud(X), k)
     line = go.Scatter(
-        x=C_VALUES,
+        x=values,
         y=counts,
         mode="lines",
         line={"color": CLASSES[0], "shape": "hv"},
@@ -81,7 +89,7 @@ def neighborhood(scene: CloudScene, graph: Any, row: int) -> list[Trace]:
     ball = scene.project(graph.points_[row]) + graph.radii_[row] * directions
     return [
         scene.lines(spokes, SELECTED, 4),
-        scene.dots(others, f"Neighbours of row {row}", color=SELECTED, size=scene.dot_size + 1.5),
+        scene.dots(others, f"Joined to row {row}", color=SELECTED, size=scene.dot_size + 1.5),
         scene.marks(row),
         scene.hull(ball, faces, SELECTED, 0.1),
     ]
@@ -98,6 +106,20 @@ def piece_style(shade: int, labels: Ints) -> tuple[str | None, str]:
         return f"Outliers ({(labels < 0).sum():,})", style.OUTLIER
     named = labels.max() < len(CLASSES)
     return f"Piece {shade} ({(labels == shade).sum():,})" if named else None, CLASSES[shade]
+
+
+def _sweep(points: cloud.Cloud, k: int) -> tuple[Floats, Ints]:
+    """Values of c and their pieces. In high dimension a ball soon holds everything, so c may stop early."""
+    values, most = C_VALUES, int(np.clip(SWEEP_EDGES // len(points), *BALL_SIZES)) + k
+    if most < len(points):
+        distances = points.neighbors_of(style.sample(len(points), 100), most).distances
+        filled_at = np.quantile(distances[:, -1] / distances[:, k - 1], 0.25)
+        values = values[values <= max(filled_at, values[1])]
+    # Often one piece is left at a small c, and then the larger graph need not be built.
+    counts = cloud.components_against_c(points, values[: len(C_VALUES) // 2], k)
+    if counts[-1] == 1:
+        return C_VALUES, np.pad(counts, (0, len(C_VALUES) - len(counts)), mode="edge")
+    return values, counts if len(counts) == len(values) else cloud.components_against_c(points, values, k)
 
 
 def _some_edges(graph: Any, scene: CloudScene) -> Ints:

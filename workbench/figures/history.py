@@ -45,8 +45,13 @@ def evolution(
     return figure.update_layout(_player([frame.name for frame in figure.frames]))
 
 
-def energies(fits: Fit | Mapping[str, Fit], *, log: bool = False, title: str | None = None) -> go.Figure:
-    """Energy by step. Each stage is a line of its own, because each has its own λ."""
+def energies(
+    fits: Fit | Mapping[str, Fit], *, log: bool = False, relative: bool = False, title: str | None = None
+) -> go.Figure:
+    """Energy by step. Each stage is a line of its own, because each has its own λ.
+
+    `relative` divides by the first step's, so that fits to different data can share an axis.
+    """
     labelled = fits if isinstance(fits, Mapping) else {"": fits}
     traces = []
     for (label, fit), color in zip(labelled.items(), cycle(style.PALETTE)):
@@ -55,7 +60,7 @@ def energies(fits: Fit | Mapping[str, Fit], *, log: bool = False, title: str | N
             traces.append(
                 go.Scatter(
                     x=steps,
-                    y=values,
+                    y=np.divide(values, fit.history_[0].energy if relative else 1),
                     name=style.plain(f"{label}: {stage}" if label else stage),
                     mode="lines+markers" if len(steps) <= MAX_FRAMES else "lines",
                     line={"color": color, "dash": DASHES.get(stage)},
@@ -63,7 +68,9 @@ def energies(fits: Fit | Mapping[str, Fit], *, log: bool = False, title: str | N
                     showlegend=True,
                 )
             )
-    return chart(traces, "Step", "Energy", "y" if log else "", title)
+    return chart(
+        traces, "Step", "Energy, as a share of the first" if relative else "Energy", "y" if log else "", title
+    )
 
 
 def _player(frames: list[str]) -> dict[str, Any]:

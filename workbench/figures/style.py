@@ -13,9 +13,9 @@ CURVE = PALETTE[0]
 TRUTH = PALETTE[2]
 BAND = PALETTE[4]
 DATA = "#3d5a80"
-OUTLIER = "#9aa0a6"
+OUTLIER = "#8a8f96"
 INK = "#1f2933"
-SURFACE = "#dde5ee"
+SURFACE, SURFACE_RIM = "#eef2f7", "#b4c2d3"
 SCALE = "Viridis"
 
 WIDTH = 960  # of a report's column, in pixels; figures stretch to fit, so this only sets proportions

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from workbench._arrays import Floats, Ints, dots, norms, unit
 from workbench.figures import earth
-from workbench.figures.style import SCENE, SURFACE
+from workbench.figures.style import SCENE, SURFACE, SURFACE_RIM
 from workbench.surfaces import FlatTorus, Globe, Surface
 
 Trace = Any  # plotly ships no types
@@ -38,7 +38,8 @@ class View(ABC):
     def backdrop(self) -> list[Trace]: ...
 
     @abstractmethod
-    def layout(self) -> dict[str, Any]: ...
+    def layout(self, aspect: float) -> dict[str, Any]:
+        """Axes or a camera, for a frame that is `aspect` times as wide as it is high."""
 
     def seams(self, line: Floats) -> Ints:
         """The rows before which a placed line must be broken."""
@@ -83,11 +84,22 @@ class Solid(View):
         return coordinates + lift * self._normals(coordinates)
 
     def backdrop(self) -> list[Trace]:
-        lighting = {"ambient": 0.7, "diffuse": 0.45, "specular": 0, "fresnel": 0}
-        shell = mesh(self.vertices, self.faces, color=SURFACE, opacity=0.55, lighting=lighting)
-        return [shell] if self.whole else []
+        if not self.whole:
+            return []
+        # Shaded here by slope, since plotly's lights need the triangles wound one way.
+        facing = self._facing()
+        light = np.abs(self._normals(self.vertices) @ facing).astype(np.float32)
+        back_to_front = self.faces[np.argsort(self.vertices[self.faces[:, 0]] @ facing)]  # blends evenly
+        shades = {
+            "intensity": light,
+            "cmin": 0,
+            "cmax": 1,
+            "colorscale": [SURFACE_RIM, SURFACE],
+            "showscale": False,
+        }
+        return [mesh(self.vertices, back_to_front, opacity=0.6, **shades)]
 
-    def layout(self) -> dict[str, Any]:
+    def layout(self, aspect: float) -> dict[str, Any]:
         # Every axis spans the bounding sphere, which thus has radius 1/2 in the camera's units.
         eye = self._facing() * 0.52 / np.sin(HALF_FIELD_OF_VIEW)
         return {"scene": _scene(self.centre, 1.03 * self.radius, eye)}
@@ -100,7 +112,7 @@ class Solid(View):
         spread = self.points - self.points.mean(axis=0)
         across, middle, _ = np.linalg.eigh(spread.T @ spread)[1].T
         across, middle = (np.copysign(1, axis @ (side + 1e-2)) * axis for axis in (across, middle))
-        return unit(side + max(0, 0.6 - float(norms(side))) * (across + 0.7 * middle))
+        return unit(side + max(0, 0.6 - float(norms(side))) * (across + 1.1 * middle))
 
     def _normals(self, points: Floats) -> Floats:
         frames = self.surface.frames(points)
@@ -108,7 +120,7 @@ class Solid(View):
 
 
 class Earth(View):
-    """The globe with its land, turned to the data and as near as shows it all."""
+    """The globe with its land, turned to the data and enlarged to frame it."""
 
     def place(self, coordinates: Floats, layer: float) -> Floats:
         return self.surface.embed(coordinates) * (1 + layer * LAYER_GAP / 2)
@@ -122,17 +134,20 @@ class Earth(View):
             intensitymode="cell",
             colorscale=[[0, earth.SEA], [1, earth.LAND]],
             showscale=False,
-            lighting={"ambient": 1, "diffuse": 0, "specular": 0, "fresnel": 0},
         )
         return [ball, self.scenery(earth.shores(), earth.COAST, 1.5)]
 
-    def layout(self) -> dict[str, Any]:
+    def layout(self, aspect: float) -> dict[str, Any]:
         directions = unit(self.points) if len(self.points) else np.eye(3)
         facing = middle_direction(directions)
-        # The camera backs away until the widest cap that it can see into fits the frame.
-        cap = min(1.1 * np.arccos((directions @ facing).min().clip(-1, 1)), np.pi / 2 - HALF_FIELD_OF_VIEW)
-        distance = (np.cos(cap) + np.sin(cap) / np.tan(HALF_FIELD_OF_VIEW)) / 2
-        return {"scene": _scene(np.zeros(3), 1.02 * self.surface.size, distance * facing)}
+        east = unit(np.cross([1e-9, 0, 1], facing))
+        # With no perspective the frame is two units high, and the globe is enlarged until the data fill it.
+        extent = np.maximum(np.abs(directions @ east) / aspect, np.abs(directions @ np.cross(facing, east)))
+        reach = min(1.2 * extent.max(), 1) if (directions @ facing).min() > 0 else 1
+        diameter = 2 / max(reach, CLOSE_UP)
+        scene = _scene(np.zeros(3), 1.02 * self.surface.size, diameter * facing)
+        scene["camera"].update(projection={"type": "orthographic"}, up={"x": 0, "y": 0, "z": 1})
+        return {"scene": scene | {"aspectmode": "manual", "aspectratio": dict.fromkeys("xyz", diameter)}}
 
 
 class Sheet(View):
@@ -156,7 +171,7 @@ class Sheet(View):
     def backdrop(self) -> list[Trace]:
         return []
 
-    def layout(self) -> dict[str, Any]:
+    def layout(self, aspect: float) -> dict[str, Any]:
         x, y = (
             {"title": {"text": name}, "constrain": "domain", "range": [0, end] if end < np.inf else None}
             for name, end in zip(self.surface.columns, self.periods, strict=True)
@@ -179,8 +194,8 @@ class LocalMap(Sheet):
     def backdrop(self) -> list[Trace]:
         return [self.scenery(earth.shores(), earth.COAST, 1.5)]
 
-    def layout(self) -> dict[str, Any]:
-        layout = super().layout()
+    def layout(self, aspect: float) -> dict[str, Any]:
+        layout = super().layout(aspect)
         placed = self.place(self.surface.coordinates(self.points), 0)
         margin = 0.1 * np.ptp(placed, axis=0).max()
         for axis, values in zip(layout.values(), placed.T, strict=True):
@@ -201,7 +216,7 @@ class WorldMap(Sheet):
         rings = [ring for ring in earth.shores() if not earth.is_lake(ring)]
         return [self.scenery(rings, earth.LAND, 0).update(fill="toself", fillcolor=earth.LAND)]
 
-    def layout(self) -> dict[str, Any]:
+    def layout(self, aspect: float) -> dict[str, Any]:
         # Plotly's own base map is downloaded when shown, so it stays hidden.
         projection = {"type": "equal earth", "rotation": {"lon": 195}}
         return {
@@ -230,7 +245,8 @@ def mesh(vertices: Floats, faces: Ints, **style: Any) -> Trace:
     # Only flat 32-bit arrays travel to the browser as binary.
     x, y, z = np.ascontiguousarray(vertices.T, dtype=np.float32)
     i, j, k = np.ascontiguousarray(faces.T, dtype=np.int32)
-    return go.Mesh3d(x=x, y=y, z=z, i=i, j=j, k=k, hoverinfo="skip", **style)
+    unlit = {"ambient": 1, "diffuse": 0, "specular": 0, "fresnel": 0}
+    return go.Mesh3d(x=x, y=y, z=z, i=i, j=j, k=k, **{"hoverinfo": "skip", "lighting": unlit, **style})
 
 
 def _scene(centre: Floats, reach: float, eye: Floats) -> dict[str, Any]:

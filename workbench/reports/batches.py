@@ -41,6 +41,9 @@ def sweep(
     """Run a report for every combination in `grid`. Their numbers go in a page, and in a CSV beside it."""
     import pandas as pd
 
+    from workbench.io import atomic_path
+    from workbench.io.sheets import write_table
+
     notebook = find(name)
     folder = Path(out, f"{notebook.name}-sweep")
     variants = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
@@ -53,7 +56,9 @@ def sweep(
     table = pd.DataFrame(variants).join(numbers, rsuffix="_measured")
     index = folder / "index.html"
     page = render("sweep.html", title=notebook.title, swept=list(grid), keys=list(numbers), runs=runs)
-    write_together({index: page, folder / "numbers.csv": table.to_csv(index=False, lineterminator="\n")})
+    with atomic_path(folder / "numbers.csv") as draft:
+        write_table(table, draft)
+        write_together({index: page})
     _raise_failures(runs, index)
     return index
 

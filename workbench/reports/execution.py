@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -17,6 +18,7 @@ from workbench.reports.running import ReportError
 ENVIRONMENT = {"PLOTLY_RENDERER": "plotly_mimetype", "TQDM_DISABLE": "1"}
 # A report's reader wants a warning's message, and not the author's paths.
 BARE_WARNINGS = "import warnings; warnings.formatwarning = lambda message, *_, **__: f'{message}\\n'"
+MAX_SOCKET_FOLDER = 90  # characters; a socket's whole path must fit in about 104
 START_TIMEOUT = 300  # seconds; papermill's 60 is not enough on a busy machine
 
 
@@ -25,8 +27,16 @@ class OwnKernel(AsyncKernelManager):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        # Socket files are private to the user, and parallel runs cannot race for them as they do for ports.
+        self.folder = TemporaryDirectory()
+        if os.name == "posix" and len(self.folder.name) < MAX_SOCKET_FOLDER:
+            self.transport, self.ip = "ipc", f"{self.folder.name}/kernel"
 
-    async def start_kernel(self, **options: Any) -> None:
+    async def cleanup_resources(self, restart: bool = False) -> None:  # type: ignore[override]
+        await super().cleanup_resources(restart)
+        self.folder.cleanup()
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         await super().start_kernel(**options, env=os.environ | ENVIRONMENT)
 
 

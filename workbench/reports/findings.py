@@ -1,6 +1,7 @@
 """What a report found: claims with computed verdicts, and numbers for programs to read."""
 
 import math
+import re
 from dataclasses import asdict, dataclass, field
 from html import escape
 from typing import Any, TypeAlias
@@ -27,12 +28,19 @@ class Findings:
 
     claims: list[Claim] = field(default_factory=list)
     numbers: dict[str, Value] = field(default_factory=dict)
+    subject: str = ""
+
+    def about(self, subject: str) -> "Findings":
+        """A way in to these same findings that puts `subject` before each statement and key."""
+        return Findings(self.claims, self.numbers, subject)
 
     def record(self, **numbers: Any) -> None:
         """Keep values by name. JSON has no NaN or infinity, so those are kept as None."""
         for key, number in numbers.items():
             value = _scalar(key, number)
-            self.numbers[key] = None if isinstance(value, float) and not math.isfinite(value) else value
+            self.numbers[self._full(key)] = (
+                None if isinstance(value, float) and not math.isfinite(value) else value
+            )
 
     def claim(
         self,
@@ -61,11 +69,18 @@ class Findings:
             bounds = {"≥": at_least, "≤": at_most}.items()
             required = ", ".join(f"{sign} {written(x, unit)}" for sign, x in bounds if x is not None)
         # A cell that is run again replaces its claim.
-        self.claims = [claim for claim in self.claims if claim.key != key]
-        self.claims.append(Claim(statement, key, written(value, unit), required, bool(holds)))
+        self.claims[:] = [claim for claim in self.claims if claim.key != self._full(key)]
+        statement = f"{self.subject}: {statement}" if self.subject else statement
+        self.claims.append(Claim(statement, self._full(key), written(value, unit), required, bool(holds)))
+
+    def as_data(self) -> dict[str, Any]:
+        return {"claims": [asdict(claim) for claim in self.claims], "numbers": self.numbers}
+
+    def _full(self, key: str) -> str:
+        return re.sub(r"\W+", "_", self.subject.lower()) + f"_{key}" if self.subject else key
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return {"text/html": render("findings.html", findings=self), MIME_TYPE: asdict(self)}
+        return {"text/html": render("findings.html", findings=self), MIME_TYPE: self.as_data()}
 
 
 def say(text: str) -> None:

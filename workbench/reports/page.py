@@ -4,9 +4,11 @@ from datetime import date
 from importlib.metadata import version
 from typing import Any
 
-from nbconvert.filters import Highlight2HTML, markdown2html_mistune, strip_ansi
+from nbconvert.filters import markdown2html_mistune, strip_ansi
 from plotly.offline import get_plotlyjs
+from pygments import highlight
 from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
 from workbench.figures.style import CONFIG
 from workbench.reports.templating import render
@@ -21,7 +23,7 @@ def page(executed: Any, title: str, parameters: dict[str, Any]) -> str:
         version=version("manifold-workbench"),
         today=date.today(),
         markdown=markdown2html_mistune,
-        highlight=Highlight2HTML(pygments_lexer="python"),
+        highlight=lambda code: highlight(code, PythonLexer(), HtmlFormatter()),
         strip_ansi=strip_ansi,
         code_style=HtmlFormatter().get_style_defs(".highlight"),
         plotly_js=get_plotlyjs(),

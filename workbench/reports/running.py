@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +67,7 @@ class Job:
         executed = execute(self.notebook, self.parameters, progress)
         shown = (output.get("data", {}) for cell in executed.cells for output in cell.get("outputs", ()))
         findings = _gathered(data[MIME_TYPE] for data in shown if MIME_TYPE in data)
-        saved = {"report": self.notebook.name, "parameters": self.parameters, **asdict(findings)}
+        saved = {"report": self.notebook.name, "parameters": self.parameters, **findings.as_data()}
         write_together(
             {
                 self.html: page(executed, self.notebook.title, self.parameters),

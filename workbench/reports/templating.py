@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 def written(value: object, unit: str = "") -> str:
     """A value as a table shows it: three significant figures, but whole numbers in full."""
+    value = value.item() if hasattr(value, "item") else value  # NumPy's numbers as Python's
     if value is None:
         return "–"
     if isinstance(value, bool):

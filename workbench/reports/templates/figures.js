@@ -35,3 +35,11 @@ async function drawNearest() {
 let queue = Promise.resolve();
 const observer = new IntersectionObserver(() => (queue = queue.then(drawNearest).catch(console.error)));
 figures.forEach(({ div }) => observer.observe(div));
+
+// The wheel scrolls the page until a figure has been clicked, or the reader could not get past it.
+for (const { div } of figures) {
+  let held = false;
+  div.addEventListener("pointerdown", () => (held = true), true);
+  div.addEventListener("pointerleave", () => (held = false));
+  div.addEventListener("wheel", (event) => held || event.stopPropagation(), { capture: true, passive: true });
+}

@@ -1,0 +1,104 @@
+"""What the two earthquake reports share: the catalogue, and distances on the globe."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
+
+from workbench import datasets, io
+from workbench._arrays import Floats, Ints
+from workbench.curves.polyline import Polyline
+from workbench.curves.results import Curve
+from workbench.surfaces import Globe
+
+GLOBE = Globe()
+STATION_SPACING_KM = 5
+FEWEST_EVENTS = 30  # with fewer, a region is not what the catalogue is about
+# A sequence of aftershocks mostly keeps to a few hundred kilometres and a few weeks.
+SWARM_DEGREES, SWARM_DAYS = 2, 30
+
+
+def load_catalogue(
+    source: str,
+    start: str = "",
+    end: str = "",
+    min_magnitude: float | None = None,
+    columns: str = "",
+    encoding: str = "utf-8-sig",
+) -> tuple[pd.DataFrame, str]:
+    """The chosen events of "bundled", "usgs" or a file, and some sentences on what they are."""
+    selection = {"start": start or None, "end": end or None, "min_magnitude": min_magnitude}
+    if source == "bundled":
+        events = datasets.earthquakes()
+        origin = (
+            f"{datasets.BUNDLED_CATALOGUE}, which comes with the workbench. It is not the catalogue of "
+            "Liu et al., who took USGS events down to magnitude 4 for the year 2015"
+        )
+    elif source == "usgs":
+        given = {key: value for key, value in selection.items() if value is not None}
+        query = datasets.PAPER_QUERY if not (start or end) else {"min_magnitude": 4.0}
+        events = datasets.fetch_earthquakes(**query | given)  # type: ignore[arg-type]
+        origin = "a download from the USGS event service"
+    else:
+        events = io.read_points(source, columns=columns, encoding=encoding)
+        origin = f"the file {Path(source).name}"
+    events = datasets.select_earthquakes(events, **selection)  # type: ignore[arg-type]
+    if events.empty:
+        raise ValueError(f"No event in {source} has those dates and magnitudes. Widen the selection.")
+    return (
+        events,
+        f"The catalogue is {origin}. Over the dates and magnitudes chosen it has {_extent(events)}.",
+    )
+
+
+def by_region(events: pd.DataFrame, region: str) -> dict[datasets.Region, pd.DataFrame]:
+    """The events of one region. With none named, of the paper's two, or failing those of the world."""
+    if region:
+        box = datasets.region(region)
+        chosen = {box: datasets.select_earthquakes(events, box)}
+        if chosen[box].empty:
+            raise ValueError(f"No selected event lies in the region {box.name}. Choose another `region`.")
+        return chosen
+    boxes = map(datasets.region, ("russia-alaska", "australia"))
+    both = {box: datasets.select_earthquakes(events, box) for box in boxes}
+    return {box: own for box, own in both.items() if len(own) >= FEWEST_EVENTS} or by_region(events, "world")
+
+
+def swarms(events: pd.DataFrame) -> Ints:
+    """A label shared by events close in place and time, which are not independent evidence."""
+    cells = [events["longitude"] % 360 // SWARM_DEGREES, events["latitude"] // SWARM_DEGREES]
+    if "time" in events:
+        cells.append(events["time"].dt.floor(f"{SWARM_DAYS}D"))
+    labels: Ints = events.groupby(cells, dropna=False).ngroup().to_numpy()
+    return labels
+
+
+def stations(lines: Iterable[Curve | Floats]) -> Floats:
+    """Longitudes and latitudes at even steps along all the lines, so that each stands for equal length."""
+    paths = [
+        Polyline(GLOBE.embed(line.points), line.closed)
+        if isinstance(line, Curve)
+        else Polyline(GLOBE.embed(line), closed=False)
+        for line in lines
+    ]
+    points = [path.resampled(GLOBE, STATION_SPACING_KM).points for path in paths]
+    return GLOBE.coordinates(np.vstack([np.empty((0, 3)), *points]))
+
+
+def km_to(lines: Iterable[Curve | Floats], places: ArrayLike) -> Floats:
+    """The great-circle distance from each place to the nearest of the lines; infinite if there is none."""
+    chords = KDTree(GLOBE.embed(stations(lines))).query(GLOBE.embed(places))[0]
+    diameter = 2 * GLOBE.radius
+    return np.where(np.isfinite(chords), diameter * np.arcsin(np.minimum(chords / diameter, 1)), np.inf)
+
+
+def _extent(events: pd.DataFrame) -> str:
+    text = f"{len(events):,} events"
+    if "mag" in events and events["mag"].notna().any():
+        text += f" of magnitude {events['mag'].min():.1f} to {events['mag'].max():.1f}"
+    if "time" in events and events["time"].notna().any():
+        text += f", from {events['time'].min():%Y-%m-%d} to {events['time'].max():%Y-%m-%d}"
+    return text
