@@ -19,6 +19,7 @@ from workbench.io import atomic_path
 NOISES = (0, 0.1, 0.25, 0.5, 1, 1.5, 2, 3)
 EPSILONS = (0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2)
 C_VALUES = tuple(round(c, 1) for c in np.arange(1, 8.05, 0.1).tolist())
+MAP_AXES = ("East (km)", "North (km)", "Up (km)")
 TONGA = (176, 188, -30, -14)  # west, east, south, north: the slab with the most deep earthquakes
 
 
@@ -63,11 +64,14 @@ class CloudDashboard(Dashboard):
 
     most_selected: ClassVar[int]
 
-    def __init__(self, X: Any, controls: Sequence[ipw.Widget], side_plots: int) -> None:
-        noise = slider("Noise", NOISES, 0, "{:g}", "Displacement, in point spacings")
-        epsilon = slider("ε", EPSILONS, 0.1, "{:g}", "The largest gap, as a share of the local feature size")
+    def __init__(self, X: Any, controls: Sequence[ipw.Widget], side_plots: int, noise: float = 0) -> None:
+        jitter = slider("Noise", NOISES, noise, "{:g}", "Displacement, in point spacings")
+        epsilon = slider(
+            "Spacing ε", EPSILONS, 0.1, "{:g}", "The largest gap, as a share of the local feature size"
+        )
         self.selected: tuple[int, ...] = ()
-        super().__init__(Source(EXAMPLES, X, noise=noise, epsilon=epsilon), controls, side_plots)
+        self._axes: dict[str, Any] = {}  # the argument that titles a scene's axes, where they have a meaning
+        super().__init__(Source(EXAMPLES, X, noise=jitter, epsilon=epsilon), controls, side_plots)
 
     def select(self, *rows: int) -> None:
         """Pick rows, as clicking on them would. With none, clear the selection."""
@@ -77,7 +81,12 @@ class CloudDashboard(Dashboard):
     def _cloud(self, script: Script) -> tuple[Any, Any]:
         """The data, and its neighbour search, which every later stage shares."""
         data = self.source.load(script)
-        return data, script.call("cloud", wb.cloud.Cloud, self.source.points(script, data))
+        X = self.source.points(script, data)
+        geographic = {"longitude", "latitude"} <= set(getattr(data, "columns", ())) and not self.source.use
+        self._axes = {"axes": MAP_AXES} if geographic else {}
+        if geographic:
+            X = script.call("upright", figures.east_north_up, X)
+        return data, script.call("cloud", wb.cloud.Cloud, X)
 
     def _click(self, position: list[float]) -> None:
         if self._view is None or self._error or len(position) != 3:

@@ -8,7 +8,7 @@ from traitlets import Any as AnyTrait
 from traitlets import observe
 
 NOTCHES_PER_DOUBLING = 6
-LABEL = {"description_width": "72px"}
+LABEL = {"description_width": "78px"}
 
 
 def menu(label: str, options: Mapping[str, object] | Iterable[str], tooltip: str = "") -> ipw.Dropdown:
@@ -29,6 +29,11 @@ def checkbox(label: str, tooltip: str = "", value: bool = False) -> ipw.Checkbox
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def measured(value: float, unit: str = "", digits: int = 3) -> str:
+    """A value to `digits` significant figures, or to the nearest whole number if that is finer."""
+    return (f"{value:,.0f} {unit}" if value >= 10**digits else f"{value:.{digits}g} {unit}").strip()
 
 
 def show(widget: ipw.Widget, visible: object) -> None:
@@ -102,5 +107,5 @@ class AutoSlider(ipw.HBox):
 
     def _write(self) -> None:
         shown = self.automatic if self.value is None else self.value
-        self.readout.value = "" if shown is None else f"{float(f'{shown:.3g}'):,g} {self._unit}"
+        self.readout.value = "" if shown is None else measured(shown, self._unit)
         self.restore.disabled = self.value is None

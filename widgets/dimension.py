@@ -32,7 +32,7 @@ class DimensionDashboard(CloudDashboard):
         self.threshold = AutoSlider("Threshold", "The largest residual that passes", limits=(0.01, 0.95))
         self.color = menu("Colour", COLORS)
         controls = [self.method, self.scale, self.c, self.threshold, self.color]
-        super().__init__(X, controls, side_plots=2)
+        super().__init__(X, controls, side_plots=2, noise=0.25)
         self.method.observe(lambda _: self.threshold.reset(forget=True), "value")
         self._watch(*controls)
         self._choose_data()
@@ -47,12 +47,13 @@ class DimensionDashboard(CloudDashboard):
         self.threshold.report(estimator.threshold_)
         if not paper:
             self.scale.report(round(np.median(estimator.n_neighbors_pw_)), "pts")
-        # Until a point is clicked, the close-ups show one of the commonest dimension.
-        values, first, counts = np.unique(estimator.dimension_pw_, return_index=True, return_counts=True)
-        row = self.selected[0] if self.selected else int(first[counts.argmax()])
+        row = self.selected[0] if self.selected else _typical_row(estimator)
+        values, counts = np.unique(estimator.dimension_pw_, return_counts=True)
         title = f"Row {row}: dimension {estimator.dimension_pw_[row]}"
         views = [
-            script.call("figure", figures.dimensions, estimator, color=self.color.value, selected=row),
+            script.call(
+                "figure", figures.dimensions, estimator, color=self.color.value, selected=row, **self._axes
+            ),
             script.call("close_up", figures.flat_fit, estimator, row, title=title),
             script.call("residuals", figures.residuals, estimator, row),
         ]
@@ -77,3 +78,10 @@ class DimensionDashboard(CloudDashboard):
             "piece": estimator.labels_,
         }
         self._write_rows(rows, folder)
+
+
+def _typical_row(estimator: Any) -> int:
+    """What to show until a point is clicked: a middling fit, and one with residuals if there is any."""
+    misfit = np.nan_to_num(own_residuals(estimator)) * ~estimator.undecided_
+    rows = np.flatnonzero((estimator.dimension_pw_ < estimator.points_.shape[1]) & (misfit > 0))
+    return int(rows[np.argsort(misfit[rows])[len(rows) // 2]]) if len(rows) else 0

@@ -8,7 +8,7 @@ import ipywidgets as ipw
 import numpy as np
 
 import workbench as wb
-from widgets.controls import AutoSlider, checkbox, counted, menu, slider
+from widgets.controls import AutoSlider, checkbox, counted, measured, menu, slider
 from widgets.dashboard import Dashboard, Overtaken, View
 from widgets.flow_examples import EXAMPLES, PRESETS, Preset
 from widgets.player import Player
@@ -142,14 +142,12 @@ class FlowDashboard(Dashboard):
             return f"Click the curve's {'last' if self._pins else 'first'} point."
         if not flow.curves_:
             return ""  # the fit's warning gives the reason
-        loops, unit = sum(curve.closed for curve in flow.curves_), flow.surface.unit
+        loops = sum(curve.closed for curve in flow.curves_)
         counts = {"loop": loops, "arc": len(flow.curves_) - loops, "junction": len(flow.junctions_)}
-        length = sum(curve.length for curve in flow.curves_)
-        parts = [
-            f"{', '.join(counted(count, noun) for noun, count in counts.items() if count)} through "
-            f"{len(flow.points_):,} points, length {f'{length:,.0f}' if length > 999 else f'{length:.3g}'} {unit}".strip(),
-            counted(int(flow.outliers_.sum()), "outlier"),
-        ]
+        found = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+        length = measured(sum(curve.length for curve in flow.curves_), flow.surface.unit)
+        outliers = counted(flow.outliers_.sum(), "outlier")
+        parts = [f"{found}, of length {length}, through {len(flow.points_):,} points with {outliers}"]
         if self._band:
             parts.append(f"The same topology in {self._band.topology_stability:.0%} of resamples")
         if self.source.menu.value not in PRESETS:

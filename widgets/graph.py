@@ -9,7 +9,7 @@ import pandas as pd
 
 import workbench as wb
 from widgets.clouds import C_VALUES, CloudDashboard
-from widgets.controls import AutoSlider, checkbox, counted, menu, show, slider
+from widgets.controls import AutoSlider, checkbox, counted, measured, menu, show, slider
 from widgets.dashboard import View
 from widgets.script import Script
 from workbench import datasets, figures
@@ -19,7 +19,7 @@ GRAPHS = {"Default: nothing to tune": "default", "The paper's, with c": "paper",
 VIEWS = {"The cloud": "cloud", "Its geodesic map": "map"}
 HINTS = (
     "Click a point to see its neighbourhood.",
-    "Click a second point to see the path between them.",
+    "Click another to see the path to it.",
     "Click a point to start again.",
 )
 
@@ -77,30 +77,34 @@ class GraphDashboard(CloudDashboard):
             figure = script.call("figure", figures.embedding, self._geodesics)
         elif len(selected) == 2:
             figure, distance = self._path(script, data, *selected)
-            summary += f" {distance}"
+            summary = f"{distance} {counted(graph.n_components_, 'piece')} in all."
         else:
             picked = {"selected": selected[0]} if selected else {}
-            figure = script.call("figure", figures.pieces, graph, edges=self.edges.value, **picked)
-        known = getattr(data, "epsilon", None) if script.name(data) == "sample" else None
-        theorem = (
-            {"guaranteed": tuple(map(float, datasets.c_range(data.epsilon, data.delta)))} if known else {}
-        )
-        sweep = script.call(
-            "sweep", figures.pieces_against_c, cloud, title="Pieces of the paper's graph", **theorem
-        )
+            figure = script.call(
+                "figure", figures.pieces, graph, edges=self.edges.value, **picked, **self._axes
+            )
+        self.plots[0].show(figure, self._subject)  # at once, as the sweep takes longer than the graph
+        sweep = self._sweep(script, data, cloud)
         return View(graph, [figure, sweep], summary, cursor=self.c.value if method == "paper" else None)
+
+    def _sweep(self, script: Script, data: Any, cloud: Any) -> Any:
+        options: dict[str, Any] = {"title": "Pieces of the paper's graph"}
+        if script.name(data) == "sample" and data.epsilon:
+            options["guaranteed"] = script.call("theorem_1", datasets.c_range, data.epsilon, data.delta)
+        return script.call("sweep", figures.pieces_against_c, cloud, **options)
 
     def _path(self, script: Script, data: Any, source: int, target: int) -> tuple[Any, str]:
         geodesics = self._geodesics
         truth = script.call("truth", data.distances, [source]) if script.name(data) == "sample" else None
         known = {} if truth is None else {"truth": truth}
-        figure = script.call("figure", figures.geodesic, geodesics, source, target, **known)
+        figure = script.call("figure", figures.geodesic, geodesics, source, target, **known, **self._axes)
         distance = script.call("distances", geodesics.distances, [source])[0, target]
         if not np.isfinite(distance):
             return figure, f"No path joins rows {source} and {target}."
         exact = np.nan if truth is None else truth[0, target]
-        error = f" (truth {exact:.4g}, error {distance / exact - 1:+.2%})" if 0 < exact < np.inf else ""
-        return figure, f"Row {source} to row {target}: {distance:.4g} along the shape{error}."
+        error = f" (truth {exact:.4g}, error {abs(distance / exact - 1):.2%})" if 0 < exact < np.inf else ""
+        length = measured(distance, "km" if self._axes else "", digits=4)
+        return figure, f"Row {source} to row {target}: {length} along the shape{error}."
 
     def _reset(self, new_subject: bool) -> None:
         super()._reset(new_subject)

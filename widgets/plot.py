@@ -54,26 +54,25 @@ class Plot(AnyWidget):
             return
         self._cursor = cursor
         contents = figure.to_dict()
-        layout = contents["layout"]
-        titled = bool(figure.layout.title.text)
-        layout["margin"] = {
-            "l": 0,
-            "r": 8 if self._small else 0,
-            "t": 26 if titled else 8 * self._small,
-            "b": 0,
-        }
-        if self._small:
-            layout.update(
-                showlegend=False, font={"size": 11}, title={**layout.get("title", {}), **SMALL_TITLE}
-            )
-        if cursor is not None:
-            layout["shapes"] = [*layout.get("shapes", ()), {**CURSOR, "x0": cursor, "x1": cursor}]
+        layout = self._fitted(contents["layout"], cursor)
         traces = [to_json_plotly(trace) for trace in contents["data"]]
         with self._sending:
             changed = [new if new != old else None for new, old in zip_longest(traces, self._traces) if new]
             self.figure, self._traces = figure, traces
             self._frame = {"layout": to_json_plotly(layout), "subject": subject}
             self.send({"kind": "figure", "traces": changed, **self._frame})
+
+    def _fitted(self, layout: dict[str, Any], cursor: float | None) -> dict[str, Any]:
+        """A layout made for a page, tightened for a panel."""
+        title = layout.get("title", {})
+        padding = 8 if self._small else 2
+        layout["margin"] = {"l": 2, "r": padding, "t": 24 if title.get("text") else padding, "b": 2}
+        layout["font"] = {"size": 11 if self._small else 12}
+        if self._small:
+            layout.update(showlegend=False, title=title | SMALL_TITLE)
+        if cursor is not None:
+            layout["shapes"] = [*layout.get("shapes", ()), CURSOR | {"x0": cursor, "x1": cursor}]
+        return layout
 
     def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
         match message["kind"]:

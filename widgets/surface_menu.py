@@ -67,7 +67,7 @@ class SurfaceMenu(ipw.HBox):
 
 
 def _evident_surface(data: Any, use: str) -> Surface:
-    """The globe for longitudes and latitudes, the plane for two columns, or a sphere that the points lie on."""
+    """The globe for longitude and latitude, the plane for two columns, or the sphere the points lie on."""
     if isinstance(data, pd.DataFrame):
         try:
             globe: Surface = wb.io.choose_surface(None, data, use)

@@ -31,7 +31,7 @@ function render({ model, el }) {
   plot.style.cssText = "position: absolute; inset: 0";
   el.style.position = "relative";
 
-  let Plotly, newest, drawn, pressed, hovered, scheduled;
+  let Plotly, newest, drawn, camera, pressed, hovered, scheduled;
   let traces = [];
 
   function receive(message) {
@@ -55,8 +55,9 @@ function render({ model, el }) {
     if (drawn?.message === message && drawn.width === size.width && drawn.height === size.height) return;
     const layout = { ...JSON.parse(message.layout), ...size, uirevision: message.subject };
     // plotly records the camera only when a drag ends inside the canvas, so ask the scene itself.
-    const camera = plot._fullLayout?.scene?._scene?.getCamera();
-    if (camera && layout.scene && drawn.message.subject === message.subject) layout.scene.camera = camera;
+    camera = plot._fullLayout?.scene?._scene?.getCamera() ?? camera;
+    if (drawn?.message.subject !== message.subject) camera = undefined;
+    if (camera && layout.scene) layout.scene.camera = camera;
     Plotly.react(plot, traces.slice(), layout, CONFIG);
     if (!drawn) {
       plot.on("plotly_hover", ({ points: [{ x, y, z }] }) => (hovered = z === undefined ? [x, y] : [x, y, z]));

@@ -9,10 +9,11 @@ from workbench._arrays import Floats, Ints, Mask
 from workbench.cloud.edges import members
 from workbench.cloud.points import Cloud
 from workbench.cloud.pooled import pooled_dimension
-from workbench.cloud.spectra import balls_around, dimension_caps, drops, inverse_dimensions
+from workbench.cloud.spectra import balls_around, dimension_caps, drops
 
 DEFAULT_THRESHOLD = 0.55  # the spread off a flat, as a share of the least spread along it
 SHARP_DROP = 0.1  # needs no second scale to confirm it, unless it says "curve", as one scan line would
+CONFIRMATION = 0.8  # noise fades with scale, so the second fit must be closer; at a boundary it is not
 SCALES = (12, 24, 48, 96, 192, 384)  # neighbours in a ball
 SOLID_SCALE = 96  # points that fill their space at this scale are not a noisy sheet
 COVER = 4  # balls over each point; sharing them is much cheaper and steadier than one ball per point
@@ -34,6 +35,7 @@ def default_dimensions(cloud: Cloud, labels: Ints, threshold: float) -> PointDim
     piece_sizes = np.bincount(labels + 1)[labels + 1]
     dimensions, settled = np.zeros(n), np.zeros(n, bool)
     sizes, spectra = np.full(n, min(SCALES[0], n - 1)), np.zeros((n, _width(cloud)))
+    least = np.full(n, np.inf)
     pending = cloud.shuffled(np.flatnonzero(labels >= 0))
     for k in SCALES:
         if len(pending) == 0:
@@ -42,6 +44,8 @@ def default_dimensions(cloud: Cloud, labels: Ints, threshold: float) -> PointDim
         found, drop = _smallest_flat(spectra[pending], threshold, k, estimates)
         last = (8 * k > piece_sizes[pending]) | (k == SCALES[-1])
         agreed = (found == dimensions[pending]) & ((drop > 0) | (found == 1) | (k >= SOLID_SCALE) | last)
+        agreed &= (drop <= CONFIRMATION * threshold) & ((drop > 0) | (found <= least[pending]))
+        least[pending] = np.minimum(least[pending], np.where(found > 0, found, np.inf))
         sharp = (drop < SHARP_DROP) & (((found > 1) & (drop > 0)) | last)
         settled[pending] = (found > 0) & (agreed | sharp)
         dimensions[pending], sizes[pending] = found, min(k, n - 1)
@@ -75,17 +79,17 @@ def _width(cloud: Cloud) -> int:
 
 def _mean_spectra(cloud: Cloud, labels: Ints, points: Ints, k: int) -> tuple[Floats, Floats]:
     """For each point, the mean spectrum and distance-based dimension of the balls that hold it."""
-    totals = np.zeros((len(cloud), _width(cloud) + 2))
+    width, inverses = _width(cloud), cloud.inverse_dimensions
+    totals = np.zeros((len(cloud), width + 2))
     centres = points[:: max(k // COVER, 1)]
     while len(centres):
         centres = np.sort(centres)  # neighbours in memory are neighbours in space
-        balls = balls_around(cloud, labels, centres, k, _width(cloud))
-        holds = labels[balls.members] == labels[centres, None]
-        starts = np.arange(len(centres) + 1) * balls.members.shape[1]
-        incidence = csr_array((holds.ravel(), balls.members.ravel(), starts), (len(centres), len(cloud)))
-        totals += incidence.T @ np.column_stack(
-            [balls.spectra, inverse_dimensions(balls.distances), np.ones(len(centres))]
-        )
+        balls, spectra = balls_around(cloud, labels, centres, k, width)
+        holds = labels[balls] == labels[centres, None]
+        starts = np.arange(len(centres) + 1) * balls.shape[1]
+        incidence = csr_array((holds.ravel().astype(float), balls.ravel(), starts), (len(centres), len(cloud)))
+        mean_inverses = incidence @ inverses / holds.sum(axis=1)
+        totals += incidence.T @ np.column_stack([spectra, mean_inverses, np.ones(len(centres))])
         missed = points[totals[points, -1] == 0]
         centres = missed[:: max(k // (4 * COVER), 1)]
     means = totals[points, :-1] / totals[points, -1:]
@@ -121,5 +125,5 @@ def _describe_outliers(cloud: Cloud, labels: Ints, result: PointDimensions) -> N
     outliers = np.flatnonzero(labels < 0)
     if len(outliers):
         result.dimensions[outliers] = typical_dimension(result.dimensions[labels >= 0])
-        balls = balls_around(cloud, labels, outliers, int(result.sizes[outliers[0]]), _width(cloud))
-        result.spectra[outliers] = balls.spectra
+        k = int(result.sizes[outliers[0]])
+        result.spectra[outliers] = balls_around(cloud, labels, outliers, k, _width(cloud))[1]

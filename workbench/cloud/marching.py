@@ -25,6 +25,9 @@ SURFACE_NEIGHBORS = 40  # enough that some lie close to any ray, on either side
 SOLID_NEIGHBORS = 64  # the same from three dimensions up
 NOISE_NEIGHBOR = 6  # an edge up to 1.5 times as long as this neighbour's may be steep from noise alone
 LEAST_COSINE = 0.5  # of the angle through which the shape may turn along one edge
+SAME_FRONT = 0.9
+GRAZE = 0.995
+TOL = 0.05
 DETOUR = 100.0  # an edge that leaves the shape costs this much more, so it is used only as a last resort
 
 
@@ -43,6 +46,7 @@ class Atlas(NamedTuple):
     arcs: Floats  # the length of each edge along the shape
     steps: Floats  # each edge in the frame of its tail, at that length
     frames: Floats
+    noise: Floats
 
     def spread(self, sources: Ints) -> Front:
         reach = dijkstra(self.costs, indices=sources, min_only=True)
@@ -63,7 +67,9 @@ class Atlas(NamedTuple):
             *front,
             unfolded,
         )
-        np.maximum(front.distances, np.sqrt(np.einsum("ij,ij->i", unfolded, unfolded)), out=front.distances)
+        u = np.sqrt(np.einsum("ij,ij->i", unfolded, unfolded))
+        d = np.maximum(front.distances - u, 1e-300)
+        front.distances[:] = u + d / (1 + TOL * self.noise * (u > 0) / d)
         return front
 
 
@@ -78,6 +84,7 @@ def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
         # A frame that is too large loses nothing, whereas one that is too small shortens every edge.
         own = np.clip(np.round(found.dimensions[piece]), typical, QUADRATIC_DIMENSION)
         dimensions[piece] = np.minimum(own, coordinates.shape[1])
+        found.sizes[piece] = np.median(found.sizes[piece])
         k = min((0, SURFACE_NEIGHBORS, SOLID_NEIGHBORS)[min(typical, 3) - 1], len(piece) // 8)
         if k > 1:
             radii[piece], widest = mutual_radii(cloud, k)[piece], max(widest, k)
@@ -104,7 +111,7 @@ def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
 
     in_chunks(draw, len(cloud), chunk_size(frames[0].size * 8), cloud.n_jobs, "Measuring edges")
     costs += 1e-9 * costs.mean()  # no cost may vanish beside a long path, or the order would be ambiguous
-    return Atlas(csr_array((costs, edges.indices, edges.indptr), edges.shape), arcs, steps, frames)
+    return Atlas(csr_array((costs, edges.indices, edges.indptr), edges.shape), arcs, steps, frames, noise)
 
 
 @kernel
@@ -117,16 +124,20 @@ def _draw_edges(
     Unlike the chord, the shadows ignore noise across the shape.
     """
     here, there = np.empty(frames.shape[1]), np.empty(frames.shape[1])
+    back = np.empty(frames.shape[1])
     for p in range(first, last):
         for edge in range(starts[p], starts[p + 1]):
             q, chord = heads[edge], chords[edge]
             near, far = _shadow(points, frames, p, q, here), _shadow(points, frames, q, p, there)
             overlap = 0.0
+            back[:] = 0.0
             for axis in range(points.shape[1]):
                 a, b = 0.0, 0.0
                 for i in range(len(here)):
                     a, b = a + here[i] * frames[p, i, axis], b - there[i] * frames[q, i, axis]
                 overlap += a * b
+                for i in range(len(here)):
+                    back[i] += b * frames[p, i, axis]
             costs[edge] = arcs[edge] = chord
             if min(near, far) == 0:
                 continue
@@ -138,6 +149,9 @@ def _draw_edges(
             elif cosine >= LEAST_COSINE:
                 turn = np.arccos(cosine)
                 costs[edge] = arcs[edge] = (near + far) / 2 * (turn / np.sin(turn) if turn > 0 else 1.0)
+            for i in range(len(here)):
+                here[i] = 4 * here[i] - back[i]
+            near = np.sqrt(np.sum(here**2))
             for i in range(len(here)):
                 steps[edge, i] = here[i] * arcs[edge] / near
 
@@ -161,7 +175,8 @@ def _sweep(
     marched: Floats, parents: Ints, sources: Ints, unfolded: Floats,
 ) -> None:  # fmt: skip
     dimension = steps.shape[1]
-    foot, turn, scratch = np.empty(dimension), np.empty((dimension, dimension)), np.empty((2, dimension))
+    foot, vector, rival = np.empty(dimension), np.empty(dimension), np.empty(dimension)
+    scratch = np.empty((dimension + 2, dimension))
     for p in order:
         if sources[p] >= 0:
             continue
@@ -171,13 +186,13 @@ def _sweep(
                 best, least = edge, marched[heads[edge]] + costs[edge]
         parent = heads[best]
         parents[p], sources[p] = parent, sources[parent]
-        _carry(frames, parent, p, unfolded, turn, scratch)
+        length = _unfold(frames, unfolded, parent, p, steps, best, scratch, vector)
         for i in range(dimension):
             foot[i] = steps[best, i]
-            unfolded[p, i] -= steps[best, i]
 
         # Slide the foot of the last step towards other neighbours until it lies on the incoming ray.
         behind, distance = marched[parent], marched[parent] + arcs[best]
+        slid = False
         for _ in range(2 * dimension - 3):
             other, least, share, shorter = -1, np.inf, 0.0, distance
             for edge in range(starts[p], starts[p + 1]):
@@ -188,12 +203,37 @@ def _sweep(
                         other, least, share, shorter = edge, marched[q] + costs[edge], where, across
             if other < 0:
                 break
-            square = 0.0
+            rival_length = _unfold(frames, unfolded, heads[other], p, steps, other, scratch, rival)
+            agreement = 0.0
+            for i in range(dimension):
+                agreement += vector[i] * rival[i]
+            if agreement < SAME_FRONT * length * rival_length:
+                break
+            slid = True
+            square, norm = 0.0, 0.0
+            bend = 0.0
+            if length > 0 and rival_length > 0:
+                for i in range(dimension):
+                    bend += (vector[i] / length - rival[i] / rival_length) * (steps[other, i] - foot[i])
+            bend *= share * (1 - share) / 2
+            length += share * (rival_length - length) - bend
+            shorter += bend
             for i in range(dimension):
                 foot[i] += share * (steps[other, i] - foot[i])
+                vector[i] += share * (rival[i] - vector[i])
                 square += foot[i] ** 2
+                norm += vector[i] ** 2
+            for i in range(dimension):
+                vector[i] *= length / np.sqrt(norm) if norm > 0 else 0.0
             behind, distance = shorter - np.sqrt(square), shorter
+        if not slid and length > 0:
+            before = 0.0
+            for i in range(dimension):
+                before += unfolded[parent, i] ** 2
+            distance = behind + min(max(length - np.sqrt(before), GRAZE * arcs[best]), arcs[best])
         marched[p] = distance
+        for i in range(dimension):
+            unfolded[p, i] = vector[i]
 
 
 @kernel
@@ -219,25 +259,34 @@ def _across(foot: Floats, behind: float, steps: Floats, edge: int, other: float)
 
 
 @kernel
-def _carry(frames: Floats, b: int, p: int, vectors: Floats, turn: Floats, scratch: Floats) -> None:
-    """Parallel transport of b's vector to p, by M (3 − MᵀM) / 2: the rotation nearest to M = F_p F_bᵀ."""
-    dimension = len(turn)
+def _unfold(
+    frames: Floats, unfolded: Floats, b: int, p: int, steps: Floats, edge: int, scratch: Floats, vector: Floats
+) -> float:  # fmt: skip
+    """Write the vector from the source to p by way of b, and return its length.
+
+    That of b is carried over by M (3 − MᵀM) / 2, nearly the rotation closest to M = F_p F_bᵀ.
+    """
+    dimension = len(vector)
     for i in range(dimension):
-        scratch[0, i] = 0.0
+        scratch[-1, i] = 0.0
         for j in range(dimension):
             total = 0.0
             for axis in range(frames.shape[2]):
                 total += frames[p, i, axis] * frames[b, j, axis]
-            turn[i, j] = total
-            scratch[0, i] += total * vectors[b, j]
+            scratch[i, j] = total
+            scratch[-1, i] += total * unfolded[b, j]
     for j in range(dimension):
-        scratch[1, j] = 3 * vectors[b, j]
+        scratch[-2, j] = 3 * unfolded[b, j]
         for i in range(dimension):
-            scratch[1, j] -= turn[i, j] * scratch[0, i]
-    before, after = 0.0, 0.0
+            scratch[-2, j] -= scratch[i, j] * scratch[-1, i]
+    before, after, square = 0.0, 0.0, 0.0
     for i in range(dimension):
+        vector[i] = 0.0
         for j in range(dimension):
-            vectors[p, i] += turn[i, j] * scratch[1, j]
-        before, after = before + vectors[b, i] ** 2, after + vectors[p, i] ** 2
+            vector[i] += scratch[i, j] * scratch[-2, j]
+        before, after = before + unfolded[b, i] ** 2, after + vector[i] ** 2
+    scale = np.sqrt(before / after) if after > 0 else 0.0
     for i in range(dimension):
-        vectors[p, i] *= np.sqrt(before / after) if after > 0 else 0.0
+        vector[i] = scale * vector[i] - steps[edge, i]
+        square += vector[i] ** 2
+    return float(np.sqrt(square))

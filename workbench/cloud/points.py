@@ -1,6 +1,5 @@
 """A cloud's distinct points and their neighbours: the set-up that all three estimators share."""
 
-from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -126,6 +125,13 @@ class Cloud:
             return self.input[np.arange(len(self.input))[rows], others]
         return norms((self.input[rows] - self.input[others]) / self.unit) * self.unit
 
+    @cached_property
+    def inverse_dimensions(self) -> Floats:
+        """Levina and Bickel's estimate of 1/dimension at each point, from its five nearest distances."""
+        logs = np.log(self.neighbors(5).distances)
+        inverses: Floats = logs[:, -1] - logs[:, :-1].mean(axis=1) if len(self) > 2 else np.ones(2)
+        return inverses
+
     def shuffled(self, points: Ints) -> Ints:
         """`points` in an order that is as good as random, yet the same after turning or rescaling."""
         return points[np.argsort(self.neighbors_of(points, 3).distances.sum(axis=1))]
@@ -158,8 +164,9 @@ class Cloud:
         kept, group_of = _groups(repeated[which], indices[repeated[which], rank], len(self))
         if len(kept) < 2:
             return None
-        merged = copy(self)
-        vars(merged).pop("coordinates", None)
+        merged = Cloud.__new__(Cloud)
+        merged.n_jobs, merged.precomputed = self.n_jobs, self.precomputed
+        merged.input, merged.unit = self.input, self.unit
         merged._keep(self.rows[kept], group_of[self.point_of])
         return merged.without_repeats()
 

@@ -10,10 +10,9 @@ from workbench._arrays import Floats, Ints
 from workbench.cloud.distance_matrix import classical_scaling
 from workbench.cloud.edges import sparse_edges, symmetric
 from workbench.cloud.points import Cloud
-from workbench.cloud.spectra import balls_around, dimension_caps, drops, inverse_dimensions, spectrum
+from workbench.cloud.spectra import balls_around, dimension_caps, drops, spectrum
 
 BALLS = 32  # the median spectrum of this many is steady
-DISTANCE_SAMPLE = 2000  # points whose 5 nearest distances give the first estimate, to about 1%
 CLEAR_DROP = 0.45  # a drop in spread that marks the dimension whatever the distances say
 FAINT_DROP = 0.84  # one that does so only near their estimate, and if it stands out from the others
 UNROLLED_BALLS = 16
@@ -30,13 +29,13 @@ class Estimate(NamedTuple):
 def pooled_dimension(cloud: Cloud, labels: Ints, region: Ints, piece: Ints, threshold: float) -> Estimate:
     """Distances to neighbours bound the dimension, and a drop in the spectrum picks the whole number."""
     region = cloud.shuffled(region)
-    inverse = inverse_dimensions(cloud.neighbors_of(_spread(region, DISTANCE_SAMPLE), 5).distances).mean()
+    inverse = cloud.inverse_dimensions[region].mean()
     estimate = 1 / max(float(inverse), 1 / min(cloud.offset_columns(len(piece)), len(piece) - 1))
     likely, possible = map(int, dimension_caps(estimate))
     smallest = max(16, 4 * possible)
     for k in sorted({min(size * smallest, max(len(piece) // 4, 16), len(piece) - 1) for size in (1, 2, 4)}):
-        balls = balls_around(cloud, labels, _spread(region, BALLS), k, min(possible + 5, k))
-        if found := _marked_dimension(np.median(balls.spectra, axis=0), estimate, likely, possible):
+        spectra = balls_around(cloud, labels, _spread(region, BALLS), k, min(possible + 5, k))[1]
+        if found := _marked_dimension(np.median(spectra, axis=0), estimate, likely, possible):
             return Estimate(found, True, True)
     if estimate <= UNROLLED_DIMENSION:
         for spectra in _unrolled_spectra(

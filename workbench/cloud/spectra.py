@@ -1,6 +1,4 @@
-"""How a ball of points spreads along its principal axes, and what its radii say of dimension."""
-
-from typing import NamedTuple
+"""How a ball of points spreads along its principal axes."""
 
 import numpy as np
 
@@ -11,23 +9,16 @@ from workbench.cloud.points import Cloud
 VANISHED = 1e-11  # a share of the variance that is only rounding, even of single-precision input
 
 
-class Balls(NamedTuple):
-    members: Ints  # the centre first
-    distances: Floats  # from the centre to the others
-    spectra: Floats  # shares of the variance along the principal axes, largest first
-
-
-def balls_around(cloud: Cloud, labels: Ints, centres: Ints, k: int, width: int) -> Balls:
-    """The ball of each centre and its `k` neighbours, with the first `width` values of its spectrum."""
-    distances, indices = cloud.neighbors_of(centres, k)
-    members = np.column_stack([centres, indices])
+def balls_around(cloud: Cloud, labels: Ints, centres: Ints, k: int, width: int) -> tuple[Ints, Floats]:
+    """Each centre followed by its `k` neighbours, and the first `width` values of that ball's spectrum."""
+    members = np.column_stack([centres, cloud.neighbors_of(centres, k).indices])
 
     def spectra(chunk: slice) -> Floats:
         return spectrum(centred_balls(cloud, labels, members[chunk]), width)
 
     size = chunk_size(members.shape[1] * cloud.offset_columns(members.shape[1]))
     parts = in_chunks(spectra, len(centres), size, cloud.n_jobs, "Fitting flats")
-    return Balls(members, distances, np.concatenate(parts))
+    return members, np.concatenate(parts)
 
 
 def centred_balls(cloud: Cloud, labels: Ints, members: Ints) -> Floats:
@@ -86,14 +77,6 @@ def residuals(spectra: Floats) -> Floats:
     """Column l − 1: the root-mean-square distance from the best l-flat, over that from the mean."""
     remainders = 1 - np.cumsum(spectra[..., :-1], axis=-1)
     return np.sqrt(np.where(spectra[..., 1:] > 0, np.maximum(remainders, 0), 0))
-
-
-def inverse_dimensions(distances: Floats) -> Floats:
-    """Levina and Bickel's estimate of 1/dimension, from each row of distances to neighbours."""
-    if distances.shape[1] < 2:
-        return np.ones(len(distances))
-    inverses: Floats = np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1)
-    return inverses
 
 
 def dimension_caps(estimate: Floats | float) -> tuple[Floats, Floats]:
