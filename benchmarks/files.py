@@ -1,36 +1,25 @@
-"""Reading and writing files, against pandas: `python benchmarks/files.py [ROWS]`. Prints a Markdown table."""
+"""Reading and writing files."""
 
-import sys
-import time
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import trimesh
+from timing import Case
 
 import workbench as wb
+from workbench import io
 from workbench.io.sheets import write_table
 
-REPEATS = 3
+ROWS = 1_000_000
+# The reader finds the layout and checks every position, and may take 1.5 times as long as bare pandas.
+READ_TARGET = 0.67
 
 
-def seconds(work):
-    """The least wall time and the least CPU time of a few runs."""
-    runs = []
-    for _ in range(REPEATS):
-        wall, cpu = time.perf_counter(), time.process_time()
-        work()
-        runs.append((time.perf_counter() - wall, time.process_time() - cpu))
-    return np.min(runs, axis=0)
-
-
-def compare(task, ours, theirs):
-    (wall, cpu), (peer_wall, peer_cpu) = seconds(ours), seconds(theirs)
-    print(f"| {task} | {wall:.2f} s | {peer_wall:.2f} s | {wall / peer_wall:.2f}× | {cpu / peer_cpu:.2f}× |")
-
-
-def catalogue(rows):
+def catalogue(rows: int) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     times = np.datetime64("2000-01-01", "ms") + np.sort(rng.integers(0, 8 * 10**11, rows))
     return pd.DataFrame(
@@ -45,30 +34,42 @@ def catalogue(rows):
     )
 
 
-def main(rows, folder):
-    events = catalogue(rows)
-    cloud = pd.DataFrame(np.random.default_rng(1).normal(size=(rows, 3)).round(6), columns=list("xyz"))
+def cases() -> Iterator[Case]:
+    events = catalogue(ROWS)
+    with TemporaryDirectory() as scratch:
+        yield from reading(events, Path(scratch))
+        yield from writing(events, Path(scratch))
+
+
+def reading(events: pd.DataFrame, folder: Path) -> Iterator[Case]:
+    cloud = pd.DataFrame(np.random.default_rng(1).normal(size=(ROWS, 3)).round(6), columns=list("xyz"))
     path = folder / "points.csv"
-    print(f"| Task, {rows:,} rows | Workbench | pandas | Ratio | Ratio of CPU time |\n|---|--:|--:|--:|--:|")
-    for task, table, dialect in [
-        ("Read a catalogue CSV", events, {}),
-        ("Read longitude and latitude only", events[["longitude", "latitude"]], {}),
-        ("Read semicolons with decimal commas", events, {"sep": ";", "decimal": ","}),
-        ("Read x y z separated by spaces", cloud, {"sep": " "}),
+    for what, table, dialect in [
+        ("a catalogue CSV", events, {}),
+        ("a CSV of longitudes and latitudes", events[["longitude", "latitude"]], {}),
+        ("semicolons with decimal commas", events, {"sep": ";", "decimal": ","}),
+        ("x y z separated by spaces", cloud, {"sep": " "}),
     ]:
         table.to_csv(path, index=False, **dialect)
-        compare(task, partial(wb.read_points, path), partial(pd.read_csv, path, **dialect))
-    compare(
-        "Write a catalogue CSV", partial(write_table, events, path), partial(events.to_csv, path, index=False)
-    )
+        ours, theirs = partial(wb.read_points, path), partial(pd.read_csv, path, **dialect)
+        yield Case(f"Read {what}, a million rows", ours, "pandas, told the dialect", theirs, READ_TARGET)
 
-    flow = wb.PrincipalFlow(wb.Globe()).fit(wb.datasets.earthquakes("australia"))
-    points = sum(len(curve.points) for curve in flow.curves_)
+    events.head(1000).to_csv(path, index=False)
+    yield Case("Read a catalogue CSV, 1,000 rows", partial(wb.read_points, path))
+    events.to_parquet(path := folder / "points.parquet")
+    yield Case("Read Parquet, a million rows", partial(wb.read_points, path))
+    write_table(events.head(10_000), path := folder / "points.xlsx")
+    yield Case("Read xlsx, 10,000 rows", partial(wb.read_points, path))
+    trimesh.creation.icosphere(7).export(path := folder / "ball.ply")
+    yield Case("Read a PLY mesh, 327,680 faces", partial(io.read_mesh, path))
+
+
+def writing(events: pd.DataFrame, folder: Path) -> Iterator[Case]:
+    path = folder / "rows.csv"
+    ours, theirs = partial(write_table, events, path), partial(events.to_csv, path, index=False)
+    yield Case("Write a catalogue CSV, a million rows", ours, "pandas", theirs, 2)
+
+    flow = wb.PrincipalFlow(wb.Globe(), topology="network").fit(wb.datasets.earthquakes())
     for suffix in (".geojson", ".gmt", ".csv"):
-        wall, _ = seconds(partial(wb.write_curves, flow, folder / f"curves{suffix}"))
-        print(f"| Write curves of {points:,} points as {suffix} | {1000 * wall:.0f} ms | | | |")
-
-
-if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000, Path(scratch))
+        path = folder / f"plates{suffix}"
+        yield Case(f"Write the plate boundaries as {suffix}", partial(wb.write_curves, flow, path))

@@ -31,6 +31,17 @@ def test_a_file_in_curves_and_rows_out():
     assert abs(rows["arc_length"].corr(rows["longitude"] % 360)) > 0.999
 
 
+def test_resampling_by_group_widens_the_band_round_repeated_rows(arc):
+    pd.concat([arc] * 9).to_csv("repeats.csv", index_label="track")
+    widths = []
+    for option in ("", "--groups track"):
+        assert (
+            "of 20 resamples" in run(f"repeats.csv --out a.csv --bandwidth 15 --bootstrap 20 {option}").stdout
+        )
+        widths.append(pd.read_csv("a.csv")["half_width"].median())
+    assert widths[1] > 2 * widths[0]
+
+
 def test_saving_the_file_another_way_gives_the_same_curve(arc):
     other = arc[["w", "Lon", "Lat"]].to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
     Path("other.txt").write_text(f"Survey\r\n{other}1;;\r\n", "utf-8-sig", newline="")

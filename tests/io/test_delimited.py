@@ -36,6 +36,7 @@ SAVED = {
     "tabs for alignment": "lon\t\tlat\tmag\n170.5\t52.25\t4\n-178\t\t51.5\t5\n-170.25\t-3.75\t\t6\n",
     "padded pipes": PLAIN.replace(",", " | "),
     "runs of spaces": "  lon  lat mag\n" + SPACED,
+    "no-break spaces in the header": "lon\xa0lat\xa0mag\n" + SPACED,
     "byte-order mark": "\ufeff" + PLAIN,
     "Windows line ends": PLAIN.replace("\n", "\r\n"),
     "old Mac line ends": ("Title\n\n" + PLAIN).replace("\n", "\r"),
@@ -181,6 +182,9 @@ MANY = "1.5,2.5\n" * 300
         ("lat,lon\n-105.27,40\n", {}, "latitude -105.27 in row 1.*swapped"),
         ("lon,lat\n10,20\n-999,30\n", {}, "longitude -999 in row 2.*leave the cell empty"),
         ("lon,lat,latitude\n1,2,3\n", {}, "both 'lat' and 'latitude'.*`columns`"),
+        ("x,y,z\n1,2,\n3,4,\n", {}, "want of a value in 'z'.*'z=other'"),
+        ('x,y\n1,"1,315.0"\n3,4\n5,6\n', {}, "'1,315.0' in row 1.*thousands separator"),
+        ("ply\nformat ascii 1.0\nelement vertex 1 2\n", {"name": "a.ply"}, "not a valid .ply file"),
         ("lon,lat,a,b\n,,1,2\n", {}, "no row has a position"),
     ],
 )

@@ -76,7 +76,7 @@ def test_gmt_has_a_segment_for_each_part(tmp_path):
 
 def test_csv_holds_the_curve_exactly(arc, tmp_path):
     wb.write_curves(arc[1], tmp_path / "curves.csv")
-    table, (curve,) = pd.read_csv(tmp_path / "curves.csv", float_precision="round_trip"), arc[1].curves_
+    table, (curve,) = pd.read_csv(tmp_path / "curves.csv", engine="pyarrow"), arc[1].curves_
     np.testing.assert_array_equal(table[["longitude", "latitude"]], curve.points)
     assert table["arc_length"].iloc[-1] == pytest.approx(curve.length)
     assert table.groupby("part")["longitude"].diff().abs().max() < 5

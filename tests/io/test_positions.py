@@ -72,11 +72,12 @@ def test_named_surfaces(option, surface):
     assert io.choose_surface(option, table(longitude=1, latitude=2)) == surface
 
 
-@pytest.mark.parametrize("kind", ["ball.stl", "sampled"])
+@pytest.mark.parametrize("kind", ["ball.stl", "sampled", "sampled:Ball.ply"])
 def test_surfaces_from_a_mesh_file_or_the_points(tmp_path, monkeypatch, kind):
     monkeypatch.chdir(tmp_path)
     ball = trimesh.creation.icosphere(3)
     ball.export("ball.stl")
+    trimesh.PointCloud(ball.vertices).export("Ball.ply")
     surface = io.choose_surface(kind, pd.DataFrame(ball.vertices, columns=list("xyz")))
     np.testing.assert_allclose(surface.project(np.array([[0, 0, 1.03]])), [[0, 0, 1]], atol=0.02)
 

@@ -54,8 +54,8 @@ def fit(
     surface: Annotated[
         str | None,
         _fitting(
-            "plane, sphere, sphere:2, torus:1,0.4, flat-torus:360,360, sampled, or a mesh file. "
-            "By default the globe, if the file has longitudes and latitudes."
+            "plane, sphere, sphere:2, torus:1,0.4, flat-torus:360,360, a mesh file, or sampled:FILE to "
+            "learn it from points. By default the globe, if the file has longitudes and latitudes."
         ),
     ] = None,
     topology: Annotated[str, _fitting("auto, open, closed or network.")] = "auto",
@@ -66,6 +66,9 @@ def fit(
     ends: Annotated[str | None, _fitting("Two points to pin the curve to, such as 98.5,-1/178,-39.")] = None,
     bridge_gaps: Annotated[bool, _fitting("Carry curves across gaps in the data.")] = False,
     bootstrap: Annotated[int, _fitting("Add a 95% band from this many resamples, such as 200.")] = 0,
+    groups: Annotated[
+        str | None, _fitting("A column of labels, such as tracks, whose rows are resampled together.")
+    ] = None,
 ) -> None:
     """Fit principal curves to a file of points and write them out."""
     from tqdm import tqdm
@@ -83,13 +86,14 @@ def fit(
         check_destination(rows, TABLE_SUFFIXES, shape)
     table = io.placed(table, shape, use)
     X, weight = io.coordinates(table, shape, use), io.column(table, weights) if weights else None
+    labels = table[io.names.look_up(table, groups)] if groups else None
 
     flow = wb.PrincipalFlow(
         shape,
         bandwidth="auto" if bandwidth is None else bandwidth,
         alignment=alignment,
         topology=topology,
-        ends=_two_points(ends) if ends else None,
+        ends=io.two_points(ends) if ends else None,
         bridge_gaps=bridge_gaps,
     )
     with tqdm(desc="Fitting", unit=" steps", delay=QUIET_SECONDS, leave=False) as progress:
@@ -100,13 +104,17 @@ def fit(
         flow.fit(X, sample_weight=weight, callback=advance)
     if not flow.curves_:
         raise ValueError(f"Nothing was written. {flow.reason_}")
-    band = wb.bootstrap(flow, X, n_resamples=bootstrap, sample_weight=weight) if bootstrap else None
+    band = None
+    if bootstrap:
+        band = wb.bootstrap(flow, X, n_resamples=bootstrap, groups=labels, sample_weight=weight)
 
     with ExitStack() as drafts:  # both files or neither
         io.write_curves(flow, drafts.enter_context(io.atomic_path(out)), band)
         if rows:
             io.write_rows(flow, table, drafts.enter_context(io.atomic_path(rows)), use)
     typer.echo(_summary(flow))
+    if band:
+        typer.echo(f"The same topology came back in {band.topology_stability:.0%} of {bootstrap} resamples.")
     typer.echo(f"Wrote {out}" + (f" and {rows}" if rows else ""))
 
 
@@ -119,14 +127,6 @@ def _refuse_overlap(paths: list[Path | None]) -> None:
             for other in given[:place]
         ):
             raise ValueError(f"{path} would be overwritten. Give FILE, --out and --rows different names.")
-
-
-def _two_points(text: str) -> list[list[float]]:
-    try:
-        first, second = ([float(number) for number in point.split(",")] for point in text.split("/"))
-    except ValueError:
-        raise ValueError(f"--ends {text!r} is not two points. Write them as 98.5,-1/178,-39.") from None
-    return [first, second]
 
 
 def _summary(flow: "PrincipalFlow") -> str:

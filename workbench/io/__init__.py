@@ -3,9 +3,9 @@
 from workbench.io.atomic import atomic_path
 from workbench.io.export import write_curves, write_rows
 from workbench.io.meshes import read_mesh
+from workbench.io.options import choose_surface, two_points
 from workbench.io.points import read_points
 from workbench.io.positions import column, coordinates, placed
-from workbench.io.surface_option import choose_surface
 
 __all__ = [
     "atomic_path",
@@ -15,6 +15,7 @@ __all__ = [
     "placed",
     "read_mesh",
     "read_points",
+    "two_points",
     "write_curves",
     "write_rows",
 ]

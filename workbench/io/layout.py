@@ -83,9 +83,10 @@ def find_layout(lines: list[str]) -> Layout:
     return max(candidates, key=_merit)
 
 
-def _merit(layout: Layout) -> tuple[bool, int]:
+def _merit(layout: Layout) -> tuple[bool, int, bool]:
     # Counting characters, not cells, keeps "1,5;2,5" from being cut at its decimal commas.
-    return layout.header_fits, sum(map(len, layout.numbers))
+    # Blank names are left by tabs that only line the columns up, and are better read as spaces.
+    return layout.header_fits, sum(map(len, layout.numbers)), all(layout.header)
 
 
 def _layout(lines: list[str], separator: str) -> Layout | None:
@@ -113,7 +114,7 @@ def _row(number: int, line: str, separator: str) -> Row:
     opening = _COMMENT_OPENING.match(line)
     text = line[opening.end() :] if opening else line
     if separator == SPACES:
-        text = text.replace("\t", SPACES)
+        text = SPACES.join(text.split())
     cells = [cell.strip() for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True))]
     while cells and not cells[-1]:
         cells.pop()

@@ -21,7 +21,7 @@ def read_mesh(source: Source, name: str | None = None) -> tuple[Floats, Ints]:
         mesh = _load(file)
         if not len(getattr(mesh, "faces", ())):
             raise ValueError(
-                "it has points but no faces. For a surface through bare points, choose 'sampled'."
+                "it has points but no faces. For a surface through bare points, choose 'sampled:FILE'."
             )
         return np.array(mesh.vertices, dtype=float), np.array(mesh.faces, dtype=np.int64)
 
@@ -43,7 +43,10 @@ def _load(file: File) -> Any:
     # Geometry only, with the vertices as the file orders them: not split along the seams of textures.
     as_written = {"process": False, "maintain_order": True, "skip_materials": True, "fix_texture": False}
     data = file.read().removeprefix(BOM_UTF8)  # or an OBJ file would lose its first vertex
-    parts = list(trimesh.load_scene(BytesIO(data), file.suffix[1:], **as_written).geometry.values())
+    try:
+        parts = list(trimesh.load_scene(BytesIO(data), file.suffix[1:], **as_written).geometry.values())
+    except ValueError as error:
+        raise ValueError(f"it is not a valid {file.suffix} file ({error}). Export it again.") from error
     if not parts:
         raise ValueError("it holds no vertices. Export it again.")
     if len(parts) == 1 and file.suffix != ".stl":

@@ -62,7 +62,8 @@ def column(table: pd.DataFrame, name: str) -> Floats:
         if unread.any():
             raise ValueError(
                 f"Column {name!r} holds {text.iloc[unread.argmax()]!r} in row {unread.argmax() + 1}, "
-                "which is not a number. Write it as a plain decimal, empty the cell, or set `decimal`."
+                "which is not a number. Write it as a plain decimal with no thousands separator, "
+                "empty the cell, or set `decimal`."
             )
     values: Floats = cells.to_numpy(dtype=float, na_value=np.nan)
     return values
@@ -103,8 +104,11 @@ def drop_unplaced(table: pd.DataFrame, position: list[str]) -> pd.DataFrame:
     keep = np.ones(len(table), dtype=bool)
     for name in position:
         keep &= np.isfinite(column(table, name))
-    if not keep.any():
-        raise ValueError(f"no row has a position in {names.listing(position)}. The data must be points.")
+        if not keep.any():
+            raise ValueError(
+                f"no row has a position in {names.listing(position)}, for want of a value in {name!r}. "
+                f"The data must be points; if that is no coordinate, set `columns` to '{name}=other'."
+            )
     dropped = int((~keep).sum())
     if dropped:
         warnings.warn(f"Dropped {dropped} of {len(table)} rows that have no position.", stacklevel=3)

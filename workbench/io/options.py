@@ -1,4 +1,4 @@
-"""From a user's words for a surface, on the command line or in a report, to that surface."""
+"""From a user's words, on the command line or in a report, to a surface and to points on it."""
 
 from pathlib import Path
 
@@ -7,19 +7,21 @@ import pandas as pd
 from workbench import surfaces
 from workbench.io import names
 from workbench.io.meshes import MESH_SUFFIXES, read_mesh
+from workbench.io.points import read_points
 from workbench.io.positions import GEOGRAPHIC, coordinates
 from workbench.surfaces import Surface
 
 CHOICES = (
-    "globe[:RADIUS], plane, sphere[:RADIUS], torus:MAJOR,MINOR, flat-torus[:PERIOD,PERIOD], sampled, "
-    f"or a mesh file ({', '.join(MESH_SUFFIXES)})"
+    "globe[:RADIUS], plane, sphere[:RADIUS], torus:MAJOR,MINOR, flat-torus[:PERIOD,PERIOD], "
+    f"sampled[:FILE], or a mesh file ({', '.join(MESH_SUFFIXES)})"
 )
 
 
 def choose_surface(option: str | None, table: pd.DataFrame, use: names.Names | None = None) -> Surface:
     """The surface that `option` names; with none, the globe if `table` has longitudes and latitudes.
 
-    "sampled" learns a surface from the table's own points, in the columns `use`.
+    "sampled:FILE" learns a surface from the points in that file, and "sampled" from the table's own, in
+    the columns `use`.
     """
     if not option:
         columns = names.split(use) if use else table.columns
@@ -28,6 +30,8 @@ def choose_surface(option: str | None, table: pd.DataFrame, use: names.Names | N
         raise ValueError(
             f"There is no longitude and latitude in {names.listing(columns)}, so set `surface` to {CHOICES}."
         )
+    if option.lower().startswith("sampled:"):
+        return surfaces.SampledSurface(coordinates(read_points(option.partition(":")[2])))
     if Path(option.lower().removesuffix(".gz")).suffix in MESH_SUFFIXES:
         return surfaces.MeshSurface(*read_mesh(option))
     kind, _, sizes = option.lower().partition(":")
@@ -51,3 +55,12 @@ def choose_surface(option: str | None, table: pd.DataFrame, use: names.Names | N
         case "sampled", []:
             return surfaces.SampledSurface(coordinates(table, use=use))
     raise ValueError(f"Unknown surface {option!r}. Choose {CHOICES}.")
+
+
+def two_points(text: str) -> list[list[float]]:
+    """The ends of a curve, from "98.5,-1/178,-39"."""
+    try:
+        first, second = ([float(number) for number in point.split(",")] for point in text.split("/"))
+    except ValueError:
+        raise ValueError(f"ends {text!r} is not two points. Write them as 98.5,-1/178,-39.") from None
+    return [first, second]
