@@ -14,7 +14,8 @@ from widgets.dashboard import Dashboard
 from widgets.script import Script
 from widgets.source import SAMPLING, Example, Source
 from workbench import datasets, figures
-from workbench.io import atomic_path
+from workbench.io import atomic_path, names
+from workbench.io.sheets import write_table
 
 NOISES = (0, 0.1, 0.25, 0.5, 1, 1.5, 2, 3)
 EPSILONS = (0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2)
@@ -99,5 +100,11 @@ class CloudDashboard(Dashboard):
         self.selected = ()
 
     def _write_rows(self, results: dict[str, Any], folder: Path) -> None:
+        """The results beside the input's own columns, which tell the rows apart even if some were dropped."""
+        table = self._script.value("table")
+        if table is None:
+            table = pd.DataFrame(self._script.value("cloud").input).add_prefix("x")
+        # The table's own `dimension`, say, is kept as `dimension.1`.
+        own = names.distinct([*results, *map(str, table.columns)])[len(results) :]
         with atomic_path(folder / "points.csv") as draft:
-            pd.DataFrame(results).to_csv(draft, index_label="row")
+            write_table(table.set_axis(own, axis=1).assign(**results), draft)

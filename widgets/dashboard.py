@@ -146,7 +146,7 @@ class Dashboard(ipw.VBox):
                 view = self._compute(self._script)
                 self.plots[0].show(view.figures[0], subject)
                 for plot, figure in zip(self.plots[1:], view.figures[1:], strict=True):
-                    plot.show(figure, f"{subject} {figure.layout.title.text}", view.cursor)
+                    plot.show(figure, subject, view.cursor)
             except Overtaken:
                 return
             except Exception as error:  # an exception on this thread would reach nobody
@@ -156,13 +156,14 @@ class Dashboard(ipw.VBox):
         self.remove_class("wb-failed")
         self._view, self._error, self._code = view, None, f"{self._script}\nfigure.show()\n"
         self._listing.value = f"<pre>{escape(self._code)}</pre>"
-        self.status.say(view.summary, self._script.warnings)
+        self.status.say(view.summary, map(self.source.transfer.as_uploaded, self._script.warnings))
         self._shown()
 
     def _fail(self, error: Exception) -> None:
         self._error = error
         self.add_class("wb-failed")  # fades the last view, which would pass for this one
-        self.status.say(str(error) if isinstance(error, ValueError) else repr(error), failed=True)
+        message = str(error) if isinstance(error, ValueError | OSError) else repr(error)
+        self.status.say(self.source.transfer.as_uploaded(message), failed=True)
 
     def _finished_view(self) -> View:
         self.wait()

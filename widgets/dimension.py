@@ -7,18 +7,19 @@ import numpy as np
 
 import workbench as wb
 from widgets.clouds import C_VALUES, CloudDashboard
-from widgets.controls import AutoSlider, menu, show, slider
+from widgets.controls import AutoSlider, counted, menu, show, slider
 from widgets.dashboard import View
 from widgets.script import Script
 from workbench import figures
 from workbench.figures.flats import own_residuals
 
 METHODS = {"Default: nothing to tune": "auto", "The paper's min-max test": "minmax"}
+LISTED_PIECES = 6
 COLORS = {"Dimension": "dimension", "Residual of the fit": "residual"}
 
 
 class DimensionDashboard(CloudDashboard):
-    """Explore the dimension of `X`, an array or a DataFrame, point by point."""
+    """Explore the dimension of `X`, an array, a DataFrame or a file, point by point."""
 
     name = "dimension"
     most_selected = 1
@@ -48,7 +49,6 @@ class DimensionDashboard(CloudDashboard):
         if not paper:
             self.scale.report(round(np.median(estimator.n_neighbors_pw_)), "pts")
         row = self.selected[0] if self.selected else _typical_row(estimator)
-        values, counts = np.unique(estimator.dimension_pw_, return_counts=True)
         title = f"Row {row}: dimension {estimator.dimension_pw_[row]}"
         views = [
             script.call(
@@ -57,12 +57,7 @@ class DimensionDashboard(CloudDashboard):
             script.call("close_up", figures.flat_fit, estimator, row, title=title),
             script.call("residuals", figures.residuals, estimator, row),
         ]
-        overall = f"{estimator.dimension_:.3g}{'' if estimator.certain_ else ' (uncertain)'}"
-        summary = (
-            f"Dimension {overall} overall; {counts.max() / counts.sum():.0%} of {counts.sum():,} points have "
-            f"dimension {values[counts.argmax()]}. Click a point to see its fit."
-        )
-        return View(estimator, views, summary)
+        return View(estimator, views, f"{_summary(estimator)} Click a point to see its fit.")
 
     def _reset(self, new_subject: bool) -> None:
         super()._reset(new_subject)
@@ -78,6 +73,14 @@ class DimensionDashboard(CloudDashboard):
             "piece": estimator.labels_,
         }
         self._write_rows(rows, folder)
+
+
+def _summary(estimator: Any) -> str:
+    each, doubt = estimator.component_dimensions_, "" if estimator.certain_ else " (uncertain)"
+    found = ", ".join(f"{dimension:.3g}" for dimension in each[:LISTED_PIECES])
+    more = ", …" if len(each) > LISTED_PIECES else ""
+    pieces = counted(len(each), "piece")
+    return f"{len(estimator.labels_):,} points in {pieces}, of dimension {found}{more}{doubt}."
 
 
 def _typical_row(estimator: Any) -> int:

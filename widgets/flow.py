@@ -16,6 +16,7 @@ from widgets.script import Script
 from widgets.source import Source
 from widgets.surface_menu import SurfaceMenu
 from workbench import figures
+from workbench.reports.seismicity import swarms
 from workbench.surfaces import Surface
 
 NOISES = (0, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.06, 0.08)
@@ -29,7 +30,7 @@ RESAMPLES = 100
 class FlowDashboard(Dashboard):
     """Watch `PrincipalFlow` find the curves through points on a surface.
 
-    `X` is an array or a DataFrame. Without `surface`, longitudes and latitudes go on the globe, two
+    `X` is an array, a DataFrame or a file. Without `surface`, longitudes and latitudes go on the globe, two
     other columns on the plane, and three on the sphere that they lie on.
     """
 
@@ -129,12 +130,12 @@ class FlowDashboard(Dashboard):
                 raise Overtaken
             self.status.activity.value = f"Resample {done} of {RESAMPLES}…"
 
-        expression = f"wb.bootstrap({script.arguments(flow, X, n_resamples=RESAMPLES)})"
+        options: dict[str, Any] = {"n_resamples": RESAMPLES}
+        if _is_catalogue(table := script.value("table")):  # aftershocks are not independent evidence
+            options["groups"] = script.call("groups", swarms, table)
+        expression = f"wb.bootstrap({script.arguments(flow, X, **options)})"
         return script.assign(
-            "band",
-            expression,
-            lambda: wb.bootstrap(flow, X, n_resamples=RESAMPLES, callback=progress),
-            [flow],
+            "band", expression, lambda: wb.bootstrap(flow, X, **options, callback=progress), [flow]
         )
 
     def _summary(self, flow: Any) -> str:
@@ -144,12 +145,15 @@ class FlowDashboard(Dashboard):
             return ""  # the fit's warning gives the reason
         loops = sum(curve.closed for curve in flow.curves_)
         counts = {"loop": loops, "arc": len(flow.curves_) - loops, "junction": len(flow.junctions_)}
-        found = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+        found = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
         length = measured(sum(curve.length for curve in flow.curves_), flow.surface.unit)
         outliers = counted(flow.outliers_.sum(), "outlier")
-        parts = [f"{found}, of length {length}, through {len(flow.points_):,} points with {outliers}"]
+        parts = [f"{found}; length {length}", f"{len(flow.points_):,} points, {outliers}"]
         if self._band:
-            parts.append(f"The same topology in {self._band.topology_stability:.0%} of resamples")
+            width = measured(np.median(np.concatenate(self._band.half_width)), flow.surface.unit, digits=2)
+            parts.append(
+                f"Band ±{width}; the same topology in {self._band.topology_stability:.0%} of resamples"
+            )
         if self.source.menu.value not in PRESETS:
             parts.append(f"Surface: {flow.surface!r}")
         return ". ".join(parts) + "."
@@ -196,3 +200,14 @@ class FlowDashboard(Dashboard):
             raise ValueError(estimator.reason_)
         for suffix in (".csv", ".geojson") if isinstance(estimator.surface, wb.Globe) else (".csv",):
             wb.write_curves(estimator, folder / f"curves{suffix}", band=self._band)
+        table = self._script.value("table")
+        places = estimator.surface.coordinates(estimator.points_)
+        wb.io.write_rows(
+            estimator, places if table is None else table, folder / "points.csv", self.source.use
+        )
+
+
+def _is_catalogue(table: Any) -> bool:
+    """Whether the rows are dated earthquakes."""
+    columns = set(getattr(table, "columns", ()))
+    return {"longitude", "latitude", "mag", "time"} <= columns and table["time"].dtype.kind == "M"

@@ -28,8 +28,8 @@ def _earthquakes(region: str, **settings: Any) -> tuple[Example, Preset]:
 
 # Each label starts with its surface, as the surface menu spells it.
 _ENTRIES = {
-    "Sphere: star": _curves("star"),
-    "Sphere: ellipse": _curves("ellipse", start="enclosing"),
+    "Sphere: star": _curves("star", start="enclosing"),
+    "Sphere: ellipse": _curves("ellipse"),
     "Sphere: two circles": _curves("two-circles", start="enclosing"),
     "Sphere: open C": _curves("open-c"),
     "Sphere: sine": _curves("sine"),

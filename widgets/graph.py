@@ -25,7 +25,7 @@ HINTS = (
 
 
 class GraphDashboard(CloudDashboard):
-    """Explore the pieces of `X`, an array or a DataFrame, and the distances within them."""
+    """Explore the pieces of `X`, an array, a DataFrame or a file, and the distances within them."""
 
     name = "graph"
     most_selected = 2
@@ -89,8 +89,10 @@ class GraphDashboard(CloudDashboard):
 
     def _sweep(self, script: Script, data: Any, cloud: Any) -> Any:
         options: dict[str, Any] = {"title": "Pieces of the paper's graph"}
-        if script.name(data) == "sample" and data.epsilon:
-            options["guaranteed"] = script.call("theorem_1", datasets.c_range, data.epsilon, data.delta)
+        if script.name(data) == "sample":
+            options["expected"] = int(data.labels.max()) + 1
+            if data.epsilon:
+                options["guaranteed"] = script.call("theorem_1", datasets.c_range, data.epsilon, data.delta)
         return script.call("sweep", figures.pieces_against_c, cloud, **options)
 
     def _path(self, script: Script, data: Any, source: int, target: int) -> tuple[Any, str]:
@@ -102,7 +104,11 @@ class GraphDashboard(CloudDashboard):
         if not np.isfinite(distance):
             return figure, f"No path joins rows {source} and {target}."
         exact = np.nan if truth is None else truth[0, target]
-        error = f" (truth {exact:.4g}, error {abs(distance / exact - 1):.2%})" if 0 < exact < np.inf else ""
+        error = (
+            f" (truth {exact:.4g}, error {100 * abs(distance / exact - 1):.2g}%)"
+            if 0 < exact < np.inf
+            else ""
+        )
         length = measured(distance, "km" if self._axes else "", digits=4)
         return figure, f"Row {source} to row {target}: {length} along the shape{error}."
 

@@ -19,6 +19,14 @@ from workbench.figures.style import INK
 
 STATIC = Path(__file__).parent / "static"
 SMALL_TITLE = {"font": {"size": 12}, "xref": "container", "x": 0.01}
+SMALL_LEGEND = {
+    "orientation": "v",
+    "yref": "paper",
+    "x": 0.92,
+    "y": 1,
+    "xanchor": "right",
+    "itemsizing": "trace",
+}
 CURSOR = {
     "type": "line",
     "yref": "paper",
@@ -46,7 +54,8 @@ class Plot(AnyWidget):
         self.on_msg(self._receive)
 
     def show(self, figure: go.Figure, subject: str = "", cursor: float | None = None) -> None:
-        """Draw `figure`. The camera stays where the user left it until `subject` changes.
+        """Draw `figure`. The camera stays where the user left it until `subject` changes, or the
+        figure's own `uirevision` does.
 
         `cursor` marks a value on a chart's x axis.
         """
@@ -55,6 +64,7 @@ class Plot(AnyWidget):
         self._cursor = cursor
         contents = figure.to_dict()
         layout = self._fitted(contents["layout"], cursor)
+        subject = f"{subject} {layout.get('uirevision')}"
         traces = [to_json_plotly(trace) for trace in contents["data"]]
         with self._sending:
             changed = [new if new != old else None for new, old in zip_longest(traces, self._traces) if new]
@@ -66,20 +76,21 @@ class Plot(AnyWidget):
         """A layout made for a page, tightened for a panel."""
         title = layout.get("title", {})
         padding = 8 if self._small else 2
-        layout["margin"] = {"l": 2, "r": padding, "t": 24 if title.get("text") else padding, "b": 2}
+        layout["margin"] = {"l": 2, "r": padding, "t": 24 if title.get("text") else padding, "b": padding}
         layout["font"] = {"size": 11 if self._small else 12}
         if self._small:
-            layout.update(showlegend=False, title=title | SMALL_TITLE)
+            layout.update(title=title | SMALL_TITLE, legend=SMALL_LEGEND)
         if cursor is not None:
             layout["shapes"] = [*layout.get("shapes", ()), CURSOR | {"x0": cursor, "x1": cursor}]
         return layout
 
     def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
-        match message["kind"]:
-            case "library":  # asked for once per page
-                self.send({"kind": "library"}, [get_plotlyjs().encode()])
-            case "opened" if self._frame:
-                with self._sending:
-                    self.send({"kind": "figure", "traces": self._traces, **self._frame})
-            case "click":
-                self.click(message["position"])
+        if message["kind"] == "click":
+            self.click(message["position"])
+            return
+        # The browser has opened a view. A small plot is never without a large one to fetch the library.
+        if not (message["has_library"] or self._small):
+            self.send({"kind": "library"}, [get_plotlyjs().encode()])
+        with self._sending:
+            if self._frame:
+                self.send({"kind": "figure", "traces": self._traces, **self._frame})

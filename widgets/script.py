@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
+import workbench as wb
 from workbench.surfaces import Surface
 
 Arguments = ParamSpec("Arguments")
@@ -31,13 +32,14 @@ class Script:
     def __init__(self) -> None:
         self._latest: dict[str, Stage] = {}
         self._lines: dict[str, Stage] = {}
+        self._imports: list[str] = []
 
     def __str__(self) -> str:
         lines = (
             f"{name} = {stage.expression}" if stage.expression else f"# {name}: what you gave the dashboard"
             for name, stage in self._lines.items()
         )
-        return "\n".join(["import workbench as wb", "", *lines])
+        return "\n".join(["import workbench as wb", *self._imports, "", *lines])
 
     @property
     def warnings(self) -> list[str]:
@@ -46,7 +48,7 @@ class Script:
 
     def restart(self) -> None:
         """Begin a new listing, keeping every result for reuse."""
-        self._lines = {}
+        self._lines, self._imports = {}, []
 
     def given(self, name: str, value: Result) -> Result:
         """Name a value that the reader already has."""
@@ -73,10 +75,10 @@ class Script:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        """`name = function(...)`, for a public function of the workbench or a method of a named value."""
+        """`name = function(...)`, for a function of the workbench or a method of a named value."""
         owner = getattr(function, "__self__", None)
-        home = self.source(owner) if owner else "wb." + function.__module__.split(".")[1]
-        expression = f"{home}.{function.__name__}({self.arguments(*args, **kwargs)})"
+        callee = f"{self.source(owner)}.{function.__name__}" if owner else self._spelled(function)
+        expression = f"{callee}({self.arguments(*args, **kwargs)})"
         inputs = self.named(owner, *args, *kwargs.values())
         return self.assign(name, expression, lambda: function(*args, **kwargs), inputs)
 
@@ -111,6 +113,18 @@ class Script:
         if value is None:
             return None
         return next((name for name, stage in self._lines.items() if stage.value is value), None)
+
+    def value(self, name: str) -> Any:
+        """What the listing calls `name`, or None if it has no such line."""
+        return self._lines[name].value if name in self._lines else None
+
+    def _spelled(self, function: Callable[..., Any]) -> str:
+        """The function's public name or, where it has none, the name that an import gives it."""
+        package, name = function.__module__.split(".")[1], function.__name__
+        if hasattr(getattr(wb, package), name):
+            return f"wb.{package}.{name}"
+        self._imports.append(f"from {function.__module__} import {name}")
+        return name
 
 
 @contextmanager

@@ -36,7 +36,8 @@ class Source(ipw.HBox):
         yours = {
             YOURS: Example(lambda script, use="": script.given("data", X), ("use",) * hasattr(X, "columns"))
         }
-        self._examples = dict(examples) if X is None else {**yours, **examples}
+        is_file = isinstance(X, str | Path)
+        self._examples = dict(examples) if X is None or is_file else {**yours, **examples}
         self._files_opened = 0
         self.menu = menu("Data", list(self._examples))
         self.transfer = Transfer(self.add_file)
@@ -58,6 +59,8 @@ class Source(ipw.HBox):
             control.style.description_width = "initial"
             control.observe(self._changed, "value")
         self._changed()
+        if isinstance(X, str | Path):
+            self.add_file(X)
 
     def add_file(self, path: str | Path) -> None:
         """Add a file to the menu and choose it."""
@@ -66,7 +69,7 @@ class Source(ipw.HBox):
 
         def read(script: Script, use: str, **options: str) -> Any:
             given: dict[str, Any] = {name: text for name, text in options.items() if text}
-            named = file.name if self.transfer.holds(file) else str(file)
+            named = self.transfer.as_uploaded(str(file))
             expression = f"wb.read_points({script.arguments(named, **given)})"
             return script.assign("data", expression, lambda: wb.read_points(file, **given), [version])
 

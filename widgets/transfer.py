@@ -1,5 +1,6 @@
 """Files between the user's computer and the kernel, which may be on another machine."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -25,9 +26,9 @@ class Transfer(AnyWidget):
         self._folder = TemporaryDirectory(prefix="workbench-uploads-")
         self.on_msg(self._receive)
 
-    def holds(self, path: Path) -> bool:
-        """Whether `path` is the kernel's temporary copy of an upload."""
-        return path.is_relative_to(self._folder.name)
+    def as_uploaded(self, text: str) -> str:
+        """`text`, with uploads called by their own names and not by those of the kernel's copies."""
+        return text.replace(self._folder.name + os.sep, "")
 
     def download(self, name: str, contents: bytes) -> None:
         self.send({"name": name}, [contents])

@@ -9,16 +9,14 @@ const CONFIG = {
 const CLICK_SLOP_PX = 4; // a press that moves farther than this is a drag
 const PICK_DELAY_MS = 60; // WebGL finds the point under the pointer on its next frame
 
-// plotly.js comes from the kernel, once per page, so that nothing needs the network.
-function library(model) {
-  return (globalThis.workbenchPlotly ??= new Promise((resolve) => {
-    model.on("msg:custom", (message, buffers) => {
-      if (message.kind !== "library") return;
-      const url = URL.createObjectURL(new Blob(buffers, { type: "text/javascript" }));
-      import(url).then(() => resolve(globalThis.Plotly));
-    });
-    model.send({ kind: "library" });
-  }));
+// plotly.js comes from the kernel, so that nothing needs the network. Every plot on the page shares it.
+const library = (globalThis.workbenchPlotly ??= Promise.withResolvers());
+
+function install(buffers) {
+  if (library.received) return;
+  library.received = true;
+  const url = URL.createObjectURL(new Blob(buffers, { type: "text/javascript" }));
+  import(url).then(() => library.resolve(globalThis.Plotly));
 }
 
 // In 3D a trace that skips hovering still hides the points behind it, so let it report its position.
@@ -31,11 +29,11 @@ function render({ model, el }) {
   plot.style.cssText = "position: absolute; inset: 0";
   el.style.position = "relative";
 
-  let Plotly, newest, drawn, camera, pressed, hovered, scheduled;
+  let Plotly, newest, drawn, viewpoint, pressed, hovered, scheduled;
   let traces = [];
 
-  function receive(message) {
-    if (message.kind !== "figure") return;
+  function receive(message, buffers) {
+    if (message.kind === "library") return install(buffers);
     traces = message.traces.map((trace, i) => (trace === null ? traces[i] : clickable(JSON.parse(trace))));
     // A view opened between two updates waits for the complete figure that it asked for.
     if (traces.every(Boolean)) newest = message;
@@ -55,15 +53,31 @@ function render({ model, el }) {
     if (drawn?.message === message && drawn.width === size.width && drawn.height === size.height) return;
     const layout = { ...JSON.parse(message.layout), ...size, uirevision: message.subject };
     // plotly records the camera only when a drag ends inside the canvas, so ask the scene itself.
-    camera = plot._fullLayout?.scene?._scene?.getCamera() ?? camera;
-    if (drawn?.message.subject !== message.subject) camera = undefined;
-    if (camera && layout.scene) layout.scene.camera = camera;
+    const scene = plot._fullLayout?.scene?._scene;
+    if (scene) viewpoint = { camera: scene.getCamera(), aspectratio: scene.glplot.getAspectratio() };
+    const fresh = drawn?.message.subject !== message.subject;
+    if (fresh) {
+      clear(); // or the new scene inherits the old one's proportions
+      viewpoint = undefined;
+    }
+    if (viewpoint && layout.scene) {
+      layout.scene.camera = viewpoint.camera;
+      // Without perspective, plotly zooms by stretching the axes.
+      if (viewpoint.camera.projection.type === "orthographic") layout.scene.aspectratio = viewpoint.aspectratio;
+    }
     Plotly.react(plot, traces.slice(), layout, CONFIG);
-    if (!drawn) {
+    if (fresh) {
       plot.on("plotly_hover", ({ points: [{ x, y, z }] }) => (hovered = z === undefined ? [x, y] : [x, y, z]));
       plot.on("plotly_unhover", () => (hovered = pressed ? hovered : undefined));
     }
     drawn = { message, ...size };
+  }
+
+  // A page may hold only 16 WebGL contexts, and plotly leaves its own to the garbage collector.
+  function clear() {
+    const gl = plot._fullLayout?.scene?._scene?.glplot.gl;
+    Plotly?.purge(plot);
+    gl?.getExtension("WEBGL_lose_context")?.loseContext();
   }
 
   function release(event) {
@@ -84,8 +98,8 @@ function render({ model, el }) {
   const resizes = new ResizeObserver(schedule);
   resizes.observe(el);
   model.on("msg:custom", receive);
-  model.send({ kind: "opened" });
-  library(model).then((loaded) => {
+  model.send({ kind: "opened", has_library: Boolean(library.received) });
+  library.promise.then((loaded) => {
     Plotly = loaded;
     schedule();
   });
@@ -94,7 +108,7 @@ function render({ model, el }) {
     listeners.abort();
     resizes.disconnect();
     model.off("msg:custom", receive);
-    Plotly?.purge(plot);
+    clear();
   };
 }
 

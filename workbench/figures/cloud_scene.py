@@ -17,7 +17,7 @@ from workbench.figures.views import HALF_FIELD_OF_VIEW, Trace
 CLASSES = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#8c6d31")
 SELECTED = style.CURVE
 MARGIN = 0.1  # of the cloud's longest side, so that a ball on the edge is not cut off
-ASPECT = 1.25  # the narrowest frame, width over height, that shows the whole cloud
+ASPECT = 1.1  # the narrowest frame, width over height, that shows the whole cloud
 AXIS = {"showspikes": False, "gridcolor": "#dde2e8", "zeroline": False, "nticks": 5, "tickfont": {"size": 10}}
 
 
@@ -117,7 +117,26 @@ class CloudScene:
 
 
 def colorbar(title: str) -> dict[str, Any]:
-    return {"title": {"text": title, "side": "right"}, "thickness": 12, "len": 0.6, "outlinewidth": 0}
+    """A bar laid over a corner of the scene. Beside the scene, it would shift the view as it came and went."""
+    small = {"size": 11}
+    corner = {
+        "orientation": "h",
+        "x": 1,
+        "xanchor": "right",
+        "y": 0,
+        "yanchor": "bottom",
+        "xpad": 8,
+        "ypad": 4,
+    }
+    size = {
+        "lenmode": "pixels",
+        "len": 230,
+        "thickness": 8,
+        "outlinewidth": 0,
+        "nticks": 5,
+        "tickfont": small,
+    }
+    return {"title": {"text": title, "side": "top", "font": small}, "bgcolor": "#ffffffcc", **corner, **size}
 
 
 def _framing(points: Floats, titles: Sequence[str]) -> dict[str, Any]:
@@ -127,10 +146,11 @@ def _framing(points: Floats, titles: Sequence[str]) -> dict[str, Any]:
     margin = MARGIN * longest * (0.3 if titles else 1)
     low, high = low - margin, high + margin
     x, y, z = high - low
-    # The flatter the cloud, the more it is seen from above; a thin one is seen more end-on.
-    along = 0.2 + 0.6 * (1 - min(x, y) / max(x, y))
+    # The flatter the cloud, the more it is seen from above; a thin one is seen more end-on, and so is
+    # one with a meaningful "up", whose cross-section then shows.
+    along = 1.7 if titles else 0.2 + 0.6 * (1 - min(x, y) / max(x, y))
     level = (along, -1) if x >= 0.9 * y else (1, -along)
-    towards = unit(np.array([*level, 0.5 if titles else 0.85 * max(min(x, y) / z, 0.8) ** 1.3]))
+    towards = unit(np.array([*level, 0.45 if titles else 1.05 * max(min(x, y) / z, 0.8) ** 1.3]))
     right = unit(np.cross([0, 0, 1], towards))
     visible = np.array(list(product(*zip(low, high, strict=True)))) if titles else points
     offsets = (visible - (low + high) / 2) / longest
@@ -138,7 +158,12 @@ def _framing(points: Floats, titles: Sequence[str]) -> dict[str, Any]:
     distance = (offsets @ towards + 1.08 * reach / np.tan(HALF_FIELD_OF_VIEW)).max()
     eye = towards * max(distance, 1.5 * norms(offsets).max(), 0.5)
     axes = {
-        f"{name}axis": {"visible": bool(title), "title": {"text": style.plain(title)}, "range": ends, **AXIS}
+        f"{name}axis": {
+            "visible": bool(title),
+            "title": {"text": style.plain(title), "font": {"size": 11}},
+            "range": ends,
+            **AXIS,
+        }
         for name, title, *ends in zip("xyz", titles or [""] * 3, low, high, strict=True)
     }
     return {

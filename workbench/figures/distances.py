@@ -14,6 +14,8 @@ from workbench.figures.cloud_scene import SELECTED, CloudScene
 from workbench.figures.fits import colored_by
 from workbench.figures.graphs import piece_shades, piece_style
 
+LANDMARKS = 16  # each costs a sweep of the cloud, and more would not change the picture
+
 
 def geodesic(
     geodesics: Any,
@@ -48,7 +50,7 @@ def geodesic(
 
 def embedding(geodesics: Any, *, color: ArrayLike | None = None, title: str | None = None) -> go.Figure:
     """The plane map that best keeps distances along the shape, coloured by piece or by `color`."""
-    placed = geodesics.embed(2).astype(np.float32)
+    placed = geodesics.embed(2, LANDMARKS).astype(np.float32)
     drawn, shades = style.sample(len(placed)), piece_shades(geodesics.labels_)
 
     def dots(rows: Any, name: str | None, **marker: Any) -> go.Scatter:

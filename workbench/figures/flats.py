@@ -16,6 +16,7 @@ COLORS = ("dimension", "residual")
 DIMENSION_COLORS = (CLASSES[1], CLASSES[0], *CLASSES[2:])  # surfaces, the commonest case, are blue
 RIM = np.linspace(0, 2 * np.pi, 49)
 FEW_BARS = 6  # up to this many have room for their values
+CLOSE_UP_EYE = (0, -1.05, 0.3)  # nearly level with the flat, so that residuals are seen from the side
 MAX_RESIDUALS = 150  # more strokes than this hide the flat
 
 
@@ -60,8 +61,11 @@ def flat_fit(estimator: Any, row: int, *, title: str | None = None) -> go.Figure
     dots = [scene.dots(scene.rows, color=CLASSES[0], size=min(scene.dot_size, 3.5)), scene.marks(0)]
     for trace in dots:
         trace.update(hovertemplate=None, hoverinfo="skip")
-    frame = np.vstack([scene.project(scene.points), *_outline(scene, level, scene.points)])
-    return scene.figure([*dots, *shape], title, frame)
+    cube = norms(offsets).max() * np.array([[-1, -1, -1], [1, 1, 1]])
+    eye = np.multiply(CLOSE_UP_EYE, 1.45 if flat.dimension > 2 else 1)
+    return scene.figure([*dots, *shape], title, cube).update_layout(
+        scene_camera_eye=dict(zip("xyz", eye, strict=True)), uirevision=f"solid: {flat.dimension > 2}"
+    )
 
 
 def residuals(estimator: Any, row: int, *, title: str | None = None) -> go.Figure:

@@ -6,18 +6,20 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.spatial import KDTree
 
-from workbench._arrays import Floats, Ints, dots
-from workbench.figures import earth, style
+from workbench._arrays import Floats, Ints
+from workbench.figures import style
 from workbench.figures.canvas import JUNCTION_LAYER, Canvas
-from workbench.figures.cloud_scene import colorbar
-from workbench.figures.fits import data_of, data_traces, scene
-from workbench.figures.views import LAYER_GAP, Earth, Sheet, Trace, mesh
-from workbench.surfaces import Surface
+from workbench.figures.cloud_scene import ASPECT, colorbar
+from workbench.figures.fits import SCENE_HEIGHT, data_of, data_traces
+from workbench.figures.views import Sheet, Trace, mesh
 
-FIELDS = ("data term", "level set")
-REACH = 8  # bandwidths: farther out, neither field has any say in the fit
+FIELDS = {"data term": "Data term: distance to the data", "level set": "Level set: distance to the curve"}
+REACH = 6  # bandwidths: a field is drawn only where it is less, since that is where curves settle
 # Pale, so that points and curves stay legible on top; far from the data it fades to the bare surface.
 VALLEY = ("#fde992", "#c9e6b4", "#a5d8d0", "#bcd9ec", "#e6ecf3")
+BAND = "#7a5195"  # the usual amber would vanish in the valley
+FIELD_LAYER = 0.15  # over the surface and under its coastlines
+STROKE_SPACING = 6  # bandwidths
 RASTER = 160  # cells along each side of a field drawn on a flat sheet
 
 
@@ -48,15 +50,13 @@ def flow_state(
     traces = canvas.backdrop()
     if color and steps:
         values = flow.data_term_ if color == "data term" else flow.level_set(step)
-        lines = [trace for trace in traces if trace.type != "mesh3d"]
-        land = [_land(flow.surface.size)] if isinstance(canvas.view, Earth) else []
-        traces = [_field(canvas, flow, values, color), *land, *lines]
+        traces.insert(0, _field(canvas, flow, values, color))
     traces += data_traces(canvas, flow, data)
     traces.append(canvas.curves(flow.curves_ if final else flow.history_[step].curves, "Curve"))
     if directions and steps:
-        traces.append(canvas.arrows(*flow.principal_directions()))
+        traces.append(_directions(canvas, flow))
     if final and band is not None:
-        traces.append(canvas.band(band))
+        traces.append(canvas.band(band).update(line_color=BAND))
     if final and len(flow.junctions_):
         traces.append(canvas.junctions(flow.junctions_))
     if (pins := flow.ends if pins is None else pins) is not None:
@@ -65,45 +65,58 @@ def flow_state(
         traces.append(
             canvas.view.scatter(**places, mode="markers", marker=marker, name="Pinned ends", hoverinfo="name")
         )
-    return scene(canvas, traces, title)
+    layout = canvas.layout(ASPECT) | {"uirevision": f"{type(canvas.view).__name__} of {flow.surface!r}"}
+    return style.styled(go.Figure(traces, layout), title, SCENE_HEIGHT)
 
 
 def _field(canvas: Canvas, flow: Any, values: Floats, name: str) -> Trace:
+    """A value at each vertex of the fit's mesh, drawn where it is low."""
     unit = f" ({flow.surface.unit})" if flow.surface.unit else ""
-    top = REACH * flow.bandwidth_
-    low = float(values.min()) if name == "data term" else 0.0
-    colors = {
-        "colorscale": VALLEY if name == "data term" else _banded(VALLEY),
-        "colorbar": colorbar(name.capitalize() + unit),
-    }
-    values = np.minimum(values, 2 * top)
+    low, top = float(values.min()) if name == "data term" else 0.0, REACH * flow.bandwidth_
+    colors = {"colorscale": VALLEY, "colorbar": colorbar(FIELDS[name] + unit)}
+    values = np.minimum(values, 2 * top)  # `inf` cannot be interpolated
     if isinstance(canvas.view, Sheet):
-        return go.Heatmap(
-            **_raster(canvas, flow, values), zmin=low, zmax=top, zsmooth="best", hoverinfo="none", **colors
-        )
-    lighting = {"ambient": 0.88, "diffuse": 0.16, "specular": 0, "fresnel": 0}
-    vertices, faces = flow.mesh_.vertices, _oriented(flow.surface, flow.mesh_.vertices, flow.mesh_.faces)
-    return canvas.field(vertices, faces, values, cmin=low, cmax=top, lighting=lighting, **colors)
+        cells = _raster(canvas, flow, values)
+        return go.Heatmap(**cells, zmin=low, zmax=top, zsmooth="best", hoverinfo="none", **colors)
+    vertices, faces, values = below(flow.mesh_.vertices, flow.mesh_.faces, values, top)
+    lifted = canvas.view.place(flow.surface.coordinates(flow.surface.project(vertices)), FIELD_LAYER)
+    return mesh(lifted, faces, intensity=values.astype(np.float32), cmin=low, cmax=top, **colors)
 
 
-def _oriented(surface: Surface, vertices: Floats, faces: Ints) -> Ints:
-    """The triangles, all turning the same way, without which lighting is blotchy."""
-    first, second, third = vertices[faces.T]
-    normals = np.cross(*surface.frames(vertices).swapaxes(0, 1))
-    upward = dots(np.cross(second - first, third - first), normals[faces[:, 0]]) > 0
-    return np.where(upward[:, None], faces, faces[:, ::-1])
+def below(vertices: Floats, faces: Ints, values: Floats, level: float) -> tuple[Floats, Ints, Floats]:
+    """The part of a mesh where a linearly interpolated value is under `level`, cut along that contour."""
+    under = values[faces] < level
+    count = under.sum(axis=1)
+    crossed = count % 3 > 0
+    # Each crossed triangle is turned so that its first corner is alone on its side of the contour.
+    alone_under = count[crossed] == 1
+    first = (under[crossed] == alone_under[:, None]).argmax(axis=1)
+    a, b, c = np.take_along_axis(faces[crossed], (first[:, None] + np.arange(3)) % 3, axis=1).T
+    starts, ends = np.r_[a, a], np.r_[b, c]
+    share = (level - values[starts]) / (values[ends] - values[starts])
+    cuts = vertices[starts] + share[:, None] * (vertices[ends] - vertices[starts])
+    ab, ac = len(vertices) + np.arange(len(cuts)).reshape(2, -1)
+    tips, *bases = (np.column_stack(corners) for corners in ((a, ab, ac), (ab, b, c), (ab, c, ac)))
+    kept = np.vstack([faces[count == 3], tips[alone_under], *(base[~alone_under] for base in bases)])
+    used, renumbered = np.unique(kept, return_inverse=True)
+    values = np.r_[values, np.full(len(cuts), level)]
+    return np.vstack([vertices, cuts])[used], renumbered.reshape(-1, 3), values[used]
 
 
-def _land(radius: float) -> Trace:
-    """The continents as a tint, between the field and the points."""
-    vertices, faces, land = earth.land_and_sea()
-    lifted = radius * (1 + LAYER_GAP / 3) * vertices
-    return mesh(lifted, faces[land], color="#b09a6b", opacity=0.28, lighting={"ambient": 1, "diffuse": 0})
-
-
-def _banded(colors: tuple[str, ...]) -> list[tuple[float, str]]:
-    """A stepped colour scale, whose edges are contours."""
-    return [((i + side) / len(colors), color) for i, color in enumerate(colors) for side in (0, 1)]
+def _directions(canvas: Canvas, flow: Any) -> Trace:
+    """Separate strokes on top of the curve. One for every point would merge into a black band."""
+    surface, (points, directions) = flow.surface, flow.principal_directions()
+    spacing = STROKE_SPACING * flow.bandwidth_
+    tree, kept = KDTree(points), np.ones(len(points), bool)
+    for row in np.argsort(
+        -tree.query_ball_point(points, 2 * flow.bandwidth_, return_length=True)
+    ):  # crests first
+        if kept[row]:
+            kept[tree.query_ball_point(points[row], spacing)] = False
+            kept[row] = True
+    reach = 0.35 * spacing * directions[kept]
+    tips = [surface.coordinates(surface.project(points[kept] + side * reach)) for side in (-1, 1)]
+    return canvas.curves(list(np.stack(tips, axis=1)), "Principal directions", style.INK, 4, JUNCTION_LAYER)
 
 
 def _raster(canvas: Canvas, flow: Any, values: Floats) -> dict[str, Floats]:

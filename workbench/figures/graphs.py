@@ -52,9 +52,13 @@ def pieces_against_c(
     c: float | None = None,
     k: int = 1,
     guaranteed: tuple[float, float] | None = None,
+    expected: int | None = None,
     title: str | None = None,
 ) -> go.Figure:
-    """How many pieces the paper's graph has as c grows. `guaranteed` is Theorem 1's range of c."""
+    """How many pieces the paper's graph has as c grows.
+
+    `guaranteed` shades Theorem 1's range of c, and `expected` marks the true number of pieces.
+    """
     values, counts = _sweep(X if isinstance(X, cloud.Cloud) else cloud.Cloud(X), k)
     line = go.Scatter(
         x=values,
@@ -63,7 +67,7 @@ def pieces_against_c(
         line={"color": CLASSES[0], "shape": "hv"},
         hovertemplate="c = %{x:.2f}: %{y:,} pieces<extra></extra>",
     )
-    figure = chart([line], "c", "Pieces", "xy", title)
+    figure = chart([line], "c (radius ÷ nearest distance)", "Pieces", "xy", title)
     decades = 10 ** np.arange(len(str(max(counts))))
     figure.update_layout(
         xaxis={"tickvals": [1, 2, 3, 5, 10], "range": [0, 1]},
@@ -74,7 +78,13 @@ def pieces_against_c(
         label = {"text": "Theorem 1", "textposition": "top center", "font": {"size": 11}}
         span = {"x0": guaranteed[0], "x1": min(guaranteed[1], C_VALUES[-1])}
         figure.add_shape(
-            type="rect", fillcolor="#d9f0e8", line_width=0, layer="below", label=label, **span, **upright
+            type="rect", fillcolor="#e3eef7", line_width=0, layer="below", label=label, **span, **upright
+        )
+    if expected:
+        label = {"text": f"truth: {expected}", "textposition": "start", "font": {"size": 11}}
+        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": expected, "y1": expected}
+        figure.add_shape(
+            type="line", line={"color": "#9fd8c5", "width": 5}, layer="below", label=label, **level
         )
     if c is not None:
         figure.add_shape(type="line", x0=c, x1=c, line={"color": SELECTED, "width": 2}, **upright)
