@@ -11,11 +11,12 @@ from workbench._arrays import Floats, Ints, norms, unit
 from workbench.figures import style
 from workbench.figures.fits import SCENE_HEIGHT
 from workbench.figures.projection import Projection
-from workbench.figures.views import HALF_FIELD_OF_VIEW, Trace
+from workbench.figures.views import Trace
 
 # Okabe and Ito's colours again, less the vermilion, which here marks what was clicked.
 CLASSES = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#8c6d31")
 SELECTED = style.CURVE
+HALF_FIELD_OF_VIEW = np.radians(22.5)  # of plotly's camera, from the centre to the top edge
 MARGIN = 0.1  # of the cloud's longest side, so that a ball on the edge is not cut off
 ASPECT = 1.1  # the narrowest frame, width over height, that shows the whole cloud
 AXIS = {"showspikes": False, "gridcolor": "#dde2e8", "zeroline": False, "nticks": 5, "tickfont": {"size": 10}}
@@ -117,7 +118,7 @@ class CloudScene:
 
 
 def colorbar(title: str) -> dict[str, Any]:
-    """A bar laid over a corner of the scene. Beside the scene, it would shift the view as it came and went."""
+    """A bar laid over a corner of the scene. Beside it, the bar would shift the view as it came and went."""
     small = {"size": 11}
     corner = {
         "orientation": "h",
