@@ -20,6 +20,11 @@ def norms(vectors: Floats) -> Floats:
     return np.sqrt(dots(vectors, vectors))
 
 
+def totals(labels: Ints, values: Floats, count: int = 0) -> Floats:
+    """The sum of the values that have each label, for at least `count` labels."""
+    return np.bincount(labels, values, count).astype(float, copy=False)
+
+
 def unit(vectors: Floats) -> Floats:
     """Rows scaled to length one; a zero row stays zero."""
     lengths = norms(vectors)[..., None]

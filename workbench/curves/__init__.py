@@ -1,4 +1,7 @@
-"""Principal curves on a surface, after Liu, Yao, Leung and Chan (2017). `pipeline` runs the stages in order."""
+"""Principal curves on a surface, after Liu, Yao, Leung and Chan (2017).
+
+`evidence` and then `pipeline` run the stages in order.
+"""
 
 from workbench.curves.bands import Band, bootstrap
 from workbench.curves.estimator import PrincipalFlow

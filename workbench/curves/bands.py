@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench._arrays import Floats, Ints
-from workbench.curves.checks import FEWEST_POINTS, check_request, check_weights
+from workbench.curves.checks import check_request, check_weights
 from workbench.curves.estimator import PrincipalFlow
+from workbench.curves.evidence import FEWEST_POINTS, Evidence
 from workbench.curves.junctions import meetings
 from workbench.curves.mesh import Mesh
-from workbench.curves.pipeline import Evidence, Request, draw_curves
+from workbench.curves.pipeline import Request, draw_curves
 from workbench.curves.polyline import FREE, Polyline
 from workbench.curves.projection import project
 from workbench.curves.results import NoCurve
@@ -87,7 +88,9 @@ def bootstrap(
     batches = (delayed(job.run)(seeds[start : start + BATCH]) for start in range(0, n_resamples, BATCH))
 
     outcomes: list[tuple[Floats | None, bool]] = []
-    with tqdm(total=n_resamples, desc="Resampling", delay=2, leave=False) as progress:
+    with tqdm(
+        total=n_resamples, desc="Resampling", delay=2, leave=False, disable=callback is not None
+    ) as progress:
         for batch in Parallel(n_jobs=n_jobs, return_as="generator")(batches):
             outcomes += batch
             progress.update(len(batch))

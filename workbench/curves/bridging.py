@@ -4,7 +4,7 @@ The paper's alignment term cannot do this: d is largest at the corner, so the sq
 shrinks off the data.
 """
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -76,9 +76,7 @@ def _joined(surface: Surface, a: Polyline, b: Polyline | None, spacing: float) -
     onward = a if b is None else b
     corner = _corner(surface, a, onward)
     stops = [a.points[-1], *([] if corner is None else [corner]), onward.points[0]]
-    legs = [
-        np.linspace(p, q, int(norms(q - p) / spacing) + 2)[1:] for p, q in zip(stops, stops[1:], strict=False)
-    ]
+    legs = [np.linspace(p, q, int(norms(q - p) / spacing) + 2)[1:] for p, q in pairwise(stops)]
     points = np.vstack([a.points, surface.project(np.vstack(legs))[:-1]])
     if b is None:
         return Polyline(points, True)

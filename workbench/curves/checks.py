@@ -10,15 +10,12 @@ from workbench._arrays import Floats, norms
 from workbench.curves.pipeline import Request
 from workbench.curves.polyline import Polyline
 from workbench.curves.results import Curve
-from workbench.curves.sample import Sample
 from workbench.surfaces import Surface
 
 if TYPE_CHECKING:
     from workbench.curves.estimator import PrincipalFlow
 
 TOPOLOGIES = ("auto", "open", "closed", "network")
-# Fewer points than this cannot show that they form a band rather than a chance alignment.
-FEWEST_POINTS = 10
 
 
 def check_request(flow: "PrincipalFlow") -> Request:
@@ -76,14 +73,6 @@ def check_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
     if not weights.any():
         raise ValueError("sample_weight is zero on every row. Give some rows weight.")
     return weights
-
-
-def check_sample(sample: Sample) -> Sample:
-    if len(sample) < FEWEST_POINTS:
-        raise ValueError(
-            f"A curve needs at least {FEWEST_POINTS} distinct points with weight, but got {len(sample)}."
-        )
-    return sample
 
 
 def _check_start(surface: Surface, start: Any, ends: Floats | None) -> str | list[Polyline]:

@@ -44,7 +44,7 @@ class Sites:
 
 def find_sites(surface: Surface, sample: Sample, bandwidth: float) -> Sites:
     """A site is signal if it is crowded for the background's level, or lies on a chain of sites."""
-    sites = sample.pooled(sample.cells(bandwidth))
+    sites = sample.pooled(surface, bandwidth)
     tree, frames = KDTree(sites.points), surface.frames(sites.points)
     distances, neighbours = tree.query(sites.points, _counting(sites))
     company = _density(sites, bandwidth, distances, neighbours) - sites.squares / sites.weights

@@ -106,14 +106,13 @@ class Energy:
         for strand in strands:
             line = strand.line
             ds = norms(line.steps) / self.size
-            distance += ds @ self._on_segments(
-                line, (strand.interpolate(self.field.data_term) / self.size) ** POWER
-            )
+            cost = (strand.interpolate(self.field.data_term) / self.size) ** POWER
+            distance += float(ds @ self._on_segments(line, cost))
             length += ds.sum()
             if self.directions is not None:
                 normals = line.normals(self.surface)
                 across = np.einsum("nij,ni,nj->n", strand.interpolate(self.directions), normals, normals)
-                misalignment += ds @ self._on_segments(line, across)
+                misalignment += float(ds @ self._on_segments(line, across))
         return distance, misalignment, length
 
     @staticmethod

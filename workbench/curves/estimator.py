@@ -11,17 +11,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from workbench._arrays import Floats, Mask, unit
 from workbench._display import ShowsItself
-from workbench.curves.checks import check_bandwidth, check_request, check_sample, check_weights
+from workbench.curves.checks import check_bandwidth, check_request, check_weights
 from workbench.curves.directions import principal_directions
+from workbench.curves.evidence import Evidence, Inputs
 from workbench.curves.fitted import Fitted, arranged
 from workbench.curves.junctions import meetings
 from workbench.curves.mesh import Mesh
-from workbench.curves.pipeline import Evidence, Frame, Request, draw_curves
+from workbench.curves.pipeline import draw_curves
 from workbench.curves.polyline import Polyline
 from workbench.curves.projection import project
 from workbench.curves.results import Curve, NoCurve, Step
-from workbench.curves.sample import distinct
-from workbench.curves.scale import choose_bandwidth
 from workbench.surfaces import Surface
 
 # A fit that leaves out more of the skeleton than this has missed a real branch.
@@ -67,6 +66,10 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
         The input, the mesh, and d at its vertices, all in the surface's embedding.
     """
 
+    _inputs: Inputs | None = None
+    _evidence: Evidence | None = None
+    _fitted: Fitted | None = None
+
     def __init__(
         self,
         surface: Surface,
@@ -97,24 +100,33 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
         callback: Callable[[Step], bool | None] | None = None,
     ) -> Self:
         """Fit the curves. `callback` sees each step, and stops the fit there by returning True."""
-        request = check_request(self)
-        points = self.surface.embed(X)
+        request, surface = check_request(self), self.surface
+        points = surface.embed(X)
         weights = check_weights(sample_weight, len(points))
-        evidence, frame, history, reason = None, None, [], None
+        inputs = Inputs(surface, points, weights, check_bandwidth(self.bandwidth), request.landmarks(points))
+        evidence = self._evidence if self.warm_start and inputs.equal(self._inputs) else None
+        frame, history, reason = None, [], None
         try:
-            evidence = self._gather(points, weights, request)
+            evidence = evidence or inputs.gather()
             for frame in draw_curves(evidence, request):
-                lines = [line.through(self.surface.project(line.points)) for line in frame.lines]
-                history.append(
-                    Step(
-                        [Curve.on(self.surface, l.points, l.closed) for l in lines], frame.energy, frame.stage
-                    )
-                )
+                history.append(Step(self._curves(frame.lines), frame.energy, frame.stage))
                 if callback is not None and callback(history[-1]):
                     break
         except NoCurve as cause:
             frame, reason = None, f"No curve found: {cause}."
-        self._keep(points, weights, request, evidence, frame, history, reason)
+
+        self._keep(inputs, evidence, arranged(surface, frame.lines, request.ends) if frame else [])
+        self.history_, self.reason_ = history, reason
+        if frame is None:
+            warnings.warn(str(reason), stacklevel=2)
+            return self
+        history[-1] = Step(self.curves_, frame.energy, frame.stage)
+        if self.topology == "auto" and frame.left_out > NOTABLE_BRANCHING:
+            warnings.warn(
+                f"The data branch, and these curves leave out {frame.left_out:.0%} of their length. "
+                'Use topology="network" to follow every branch.',
+                stacklevel=2,
+            )
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -130,11 +142,8 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
         if not self.curves_:
             return -np.inf
         points = self.surface.embed(X)
-        return float(
-            np.average(
-                self._result().log_likelihood(points), weights=check_weights(sample_weight, len(points))
-            )
-        )
+        weights = check_weights(sample_weight, len(points))
+        return float(np.average(self._result().log_likelihood(points), weights=weights))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray[Any, Any]:
         return np.array(["curve", "arc_length", "offset"], dtype=object)
@@ -158,64 +167,27 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
         positions, directions = principal_directions(self.surface, self._evidence.sites)
         return positions, unit(directions)
 
-    def _gather(self, points: Floats, weights: Floats, request: Request) -> Evidence:
-        bandwidth, landmarks = check_bandwidth(self.bandwidth), request.landmarks(points.shape[1])
-        if self.warm_start and getattr(self, "_evidence", None) is not None:
-            same = zip(self._inputs, (points, weights, landmarks, bandwidth or 0), strict=True)
-            if (
-                self._evidence
-                and self._evidence.surface == self.surface
-                and all(np.array_equal(*pair) for pair in same)
-            ):
-                return self._evidence
-        sample = check_sample(distinct(points, weights))
-        return Evidence.gather(
-            self.surface, sample, bandwidth or choose_bandwidth(self.surface, sample), landmarks
-        )
+    def _curves(self, lines: list[Polyline]) -> list[Curve]:
+        return [Curve.on(self.surface, self.surface.project(line.points), line.closed) for line in lines]
 
-    def _keep(
-        self,
-        points: Floats,
-        weights: Floats,
-        request: Request,
-        evidence: Evidence | None,
-        frame: Frame | None,
-        history: list[Step],
-        reason: str | None,
-    ) -> None:
-        surface = self.surface
-        lines = arranged(surface, frame.lines, request.ends) if frame else []
-        mesh = evidence.field.mesh if evidence else Mesh.of(*surface.coarse_mesh(points))
-        self._evidence: Evidence | None = evidence
-        self._inputs: tuple[ArrayLike, ...] = (
-            points,
-            weights,
-            request.landmarks(points.shape[1]),
-            check_bandwidth(self.bandwidth) or 0,
-        )
-        self.points_, self.mesh_, self.history_, self.reason_ = points, mesh, history, reason
-        self.bandwidth_ = evidence.field.bandwidth if evidence else check_bandwidth(self.bandwidth) or np.nan
-        self.data_term_ = evidence.field.data_term if evidence else np.full(len(mesh.vertices), np.nan)
-        self.curves_ = [Curve.on(surface, surface.project(line.points), line.closed) for line in lines]
+    def _keep(self, inputs: Inputs, evidence: Evidence | None, lines: list[Polyline]) -> None:
+        self._inputs, self._evidence, self._fitted = inputs, evidence, None
+        self.points_, self.curves_ = inputs.points, self._curves(lines)
+        if evidence is None:
+            self.mesh_ = Mesh.of(*self.surface.coarse_mesh(inputs.points))
+            self.bandwidth_ = inputs.bandwidth or np.nan
+            self.data_term_: Floats = np.full(len(self.mesh_.vertices), np.nan)
+        else:
+            field = evidence.field
+            self.mesh_, self.bandwidth_, self.data_term_ = field.mesh, field.bandwidth, field.data_term
+            if lines:
+                self._fitted = Fitted(
+                    self.surface, field.mesh, field.bandwidth, lines, self.points_, evidence.sample
+                )
         junctions = sorted(meetings(lines).values())
         tips = [self.curves_[branch].points[end] for (branch, end), *_ in junctions]
-        self.junctions_ = np.reshape(tips, (-1, len(surface.columns)))
+        self.junctions_ = np.reshape(tips, (-1, len(self.surface.columns)))
         self.junction_branches_ = [tuple(branch for branch, _ in met) for met in junctions]
-        self._fitted = (
-            Fitted(surface, mesh, self.bandwidth_, lines, points, evidence.sample)
-            if evidence and lines
-            else None
-        )
-        if reason:
-            warnings.warn(reason, stacklevel=3)
-        elif frame:
-            self.history_[-1] = Step(self.curves_, frame.energy, frame.stage)
-            if self.topology == "auto" and frame.left_out > NOTABLE_BRANCHING:
-                warnings.warn(
-                    f"The data branch, and these curves leave out {frame.left_out:.0%} of their length. "
-                    'Use topology="network" to follow every branch.',
-                    stacklevel=3,
-                )
 
     def _result(self) -> Fitted:
         check_is_fitted(self)

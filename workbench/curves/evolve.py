@@ -1,12 +1,14 @@
 """Stage 7: the level-set flow, from a start to a steady state."""
 
-from collections.abc import Generator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench._arrays import Floats
 from workbench.curves.energy import Energy
 from workbench.curves.front import Front, Strand
+from workbench.curves.polyline import Polyline
 from workbench.curves.results import NoCurve
 
 # The flow has settled when its energy falls by less than this share over PATIENCE steps.
@@ -17,10 +19,14 @@ MOST_STEPS = 400
 SHORTEST_LOOP = 8.0
 
 
-def evolve(
-    front: Front, energy: Energy, squeeze: Floats | None = None
-) -> Generator[tuple[list[Strand], float], None, Front]:
-    """Yield the curves and their energy at each step, and return the last front.
+class State(NamedTuple):
+    front: Front
+    lines: list[Polyline]
+    energy: float
+
+
+def evolve(front: Front, energy: Energy, squeeze: Floats | None = None) -> Iterator[State]:
+    """The front at each step, with its curves and their energy.
 
     `squeeze` is an inward speed at each vertex, for a front that has an inside.
     """
@@ -29,9 +35,9 @@ def evolve(
         strands = front.strands()
         curves = without_bubbles(strands, energy.field.bandwidth)
         energies.append(energy.of(curves))
-        yield curves, energies[-1]
+        yield State(front, [strand.line for strand in curves], energies[-1])
         if has_settled(energies, PATIENCE if squeeze is None else 4 * PATIENCE):
-            return front
+            return
         pressure = (
             None if squeeze is None or front.inside is None else np.where(front.inside, squeeze, -squeeze)
         )
@@ -39,10 +45,8 @@ def evolve(
 
 
 def has_settled(energies: list[float], patience: int) -> bool:
-    stalled = len(energies) > patience and min(energies[-patience:]) > (1 - SETTLED) * min(
-        energies[:-patience]
-    )
-    return stalled or len(energies) >= MOST_STEPS
+    earlier, lately = min(energies[:-patience], default=np.inf), min(energies[-patience:])
+    return lately > (1 - SETTLED) * earlier or len(energies) >= MOST_STEPS
 
 
 def without_bubbles(strands: list[Strand], bandwidth: float) -> list[Strand]:

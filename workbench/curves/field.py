@@ -19,8 +19,6 @@ from workbench.curves.sample import squared_distance
 KERNEL_REACH = 3.5
 # A path along the edges of equilateral triangles is at most 1 / cos 30° times the straight one.
 EDGE_PATH_DISCOUNT = np.cos(np.pi / 6)
-STRAY = 0
-POW = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +37,6 @@ class Field:
 
 def build_field(mesh: Mesh, sites: Sites) -> Field:
     h, signal = sites.bandwidth, sites.sample[sites.signal]
-    from dataclasses import replace
-
-    signal = replace(signal, weights=np.minimum(signal.weights, signal.weights**POW))
     homes = mesh.locate(signal.points)
     starts, neighbours, _ = mesh.rings
     density = _flood_density(mesh.vertices, starts, neighbours, signal.points, signal.weights, homes, h)
@@ -55,10 +50,6 @@ def build_field(mesh: Mesh, sites: Sites) -> Field:
     tail = np.log(min(signal.weights.min(), 1)) - 0.5 * (gaps / h) ** 2
     log_density = np.maximum(np.log(density, where=density > 0, out=np.full_like(density, -np.inf)), tail)
 
-    if STRAY and not sites.signal.all():
-        strays = sites.sample.points[~sites.signal]
-        away = norms(mesh.vertices - strays[mesh.spread(mesh.locate(strays), np.zeros(len(strays)))[1]])
-        log_density = np.maximum(log_density, -0.5 * (STRAY**2 + (away / h) ** 2))
     typical = weighted_median(log_density[homes], signal.weights)
     data_term = h * np.sqrt(1 + 2 * np.logaddexp(0, typical - log_density))
     return Field(mesh, h, log_density, data_term, mesh.spread(homes, to_home - sites.reach[sites.signal])[0])

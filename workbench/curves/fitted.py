@@ -7,9 +7,9 @@ import numpy as np
 
 from workbench._arrays import Floats, Mask, norms
 from workbench.curves.mesh import Mesh
+from workbench.curves.noise import noise_along
 from workbench.curves.polyline import PINNED, Polyline
 from workbench.curves.projection import members, project
-from workbench.curves.noise import noise_along
 from workbench.curves.sample import Sample
 from workbench.surfaces import Surface
 
@@ -42,7 +42,7 @@ class Fitted:
         return np.abs(offsets) > OUTLIER_SIGMAS * noise
 
     def log_likelihood(self, points: Floats) -> Floats:
-        """Each point's log density, if points fall evenly along the curves with Gaussian noise across them."""
+        """Each point's log density, if points fall evenly along the curves and normally across them."""
         offsets, noise = self._offsets_and_noise(points)
         length = sum(line.length for line in self.lines)
         background = np.clip(self.outliers.mean(), LEAST_BACKGROUND, 1 - LEAST_BACKGROUND)

@@ -35,7 +35,7 @@ def start_enclosing(field: Field, points: Floats) -> Front:
 
 
 def enclosing_arc(field: Field, points: Floats, ends: Floats) -> Polyline:
-    """Section 5's start: from one end out to the enclosing front, along the data's side, and in to the other."""
+    """Section 5's start: out from one end to the enclosing front, round the data, and in to the other."""
     ring = max(start_enclosing(field, points).strands(), key=lambda strand: strand.line.length)
     first, last = (int(np.argmin(norms(ring.line.points - end))) for end in ends)
     size = len(ring.fractions)

@@ -1,5 +1,8 @@
 """Stage 3: a mesh of the whole surface that is fine only near the data."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -36,7 +39,7 @@ def graded_mesh(surface: Surface, near: Floats, bandwidth: float) -> Mesh:
         nearest = np.minimum(distances[mesh.edges[:, 0]], distances[mesh.edges[:, 1]])
         split = np.flatnonzero(mesh.lengths > np.maximum(LONGEST_EDGE * bandwidth, GRADE * nearest))
         if not len(split):
-            return mesh
+            return replace(mesh, unfold=partial(surface.unfolded, length=bandwidth))
         if len(mesh.vertices) + len(split) > MOST_VERTICES:
             raise ValueError(
                 f"bandwidth={bandwidth:.3g} is so small for these points that the mesh would pass "

@@ -1,5 +1,6 @@
 """A triangle mesh with the adjacency, distances and gradients that the later stages need."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,13 +13,17 @@ from workbench._compiled import kernel
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Triangles in R^m. A face's k-th edge joins its corners k and k + 1; -1 is "no face"."""
+    """Triangles in R^m. A face's k-th edge joins its corners k and k + 1; -1 is "no face".
+
+    `unfold` gives the coordinates in which to seek a point's nearest vertex.
+    """
 
     vertices: Floats
     faces: Ints
     edges: Ints
     face_edges: Ints
     edge_faces: Ints
+    unfold: Callable[[Floats], Floats] = np.asarray
 
     @classmethod
     def of(cls, vertices: Floats, faces: Ints) -> "Mesh":
@@ -57,11 +62,11 @@ class Mesh:
 
     @cached_property
     def _tree(self) -> KDTree:
-        return KDTree(self.vertices, balanced_tree=False, compact_nodes=False)
+        return KDTree(self.unfold(self.vertices), balanced_tree=False, compact_nodes=False)
 
     def locate(self, points: Floats) -> Ints:
         """The vertex nearest to each point."""
-        nearest: Ints = self._tree.query(points)[1]
+        nearest: Ints = self._tree.query(self.unfold(points))[1]
         return nearest
 
     def centroids(self, faces: Ints) -> Floats:

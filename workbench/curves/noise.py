@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
-from workbench._arrays import Floats, Ints
+from workbench._arrays import Floats, Ints, totals
 from workbench.curves.polyline import Polyline
 from workbench.curves.sample import Sample
 
@@ -34,9 +34,7 @@ def noise_along(line: Polyline, segments: Ints, offsets: Floats, sample: Sample,
     prior = 0.1 * WINDOW_POINTS / window * sample.squares.sum() / sample.weights.sum()
     for _ in range(2):
         kept = weights * (size < 4 * np.maximum(noise, overall)[segments])
-        total, mass = (
-            line.running_mean(np.bincount(segments, v, count), window) for v in (kept * size, kept)
-        )
+        total, mass = (line.running_mean(totals(segments, v, count), window) for v in (kept * size, kept))
         noise = (PER_MEAN * total + prior * overall) / (mass + prior)
     return noise
 

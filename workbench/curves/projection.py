@@ -23,7 +23,7 @@ class Feet:
 
 
 def nearest_along_surface(mesh: Mesh, lines: list[Polyline], homes: Ints) -> tuple[Ints, Floats, Floats]:
-    """For points at the vertices `homes`: the nearest curve over the mesh, and roughly where on it and how far."""
+    """For each vertex of `homes`: the nearest curve over the mesh, and roughly where on it and how far."""
     nodes, owners, arcs = _nodes(lines)
     sources = mesh.locate(nodes)
     distances, nearest = mesh.spread(sources, norms(nodes - mesh.vertices[sources]))
@@ -43,21 +43,23 @@ def project(
     chords, nearest = KDTree(nodes).query(points)
     curve, guesses = owners[nearest], arcs[nearest]
 
-    # The nearest point in space may be across a fold, and far along the surface.
-    homes = mesh.locate(points)
-    mesh_curve, mesh_guesses, mesh_distances = nearest_along_surface(mesh, lines, homes)
-    folded = mesh_distances > 2 * (chords + mesh.spacing[homes] + norms(lines[0].steps).max())
-    curve[folded], guesses[folded] = mesh_curve[folded], mesh_guesses[folded]
+    least = np.zeros(len(points))
+    if surface.may_fold:  # the nearest node in space may be on another sheet
+        homes = mesh.locate(points)
+        mesh_curve, mesh_guesses, mesh_distances = nearest_along_surface(mesh, lines, homes)
+        detour = mesh_distances > 2 * (chords + mesh.spacing[homes] + norms(lines[0].steps).max())
+        facing = np.linalg.det(surface.frames(points) @ surface.frames(nodes)[nearest].mT)
+        folded = (detour | (facing < 0)) & np.isfinite(mesh_distances)
+        curve[folded], guesses[folded] = mesh_curve[folded], mesh_guesses[folded]
+        least[detour] = mesh_distances[detour]
 
     arc, offset = np.empty(len(points)), np.empty(len(points))
     for line, mine in zip(lines, members(curve, len(lines)), strict=True):
         feet = find_feet(line, line.normals(surface), points[mine], guesses[mine])
         arc[mine] = np.clip(feet.arc, 0, line.length)
         on_curve = surface.project(line.at(arc[mine]))
-        offset[mine] = np.copysign(surface_distance(surface, on_curve, points[mine]), feet.offset)
-    offset[folded] = np.copysign(np.maximum(np.abs(offset), np.where(folded, mesh_distances, 0)), offset)[
-        folded
-    ]
+        distances = np.maximum(surface_distance(surface, on_curve, points[mine]), least[mine])
+        offset[mine] = np.copysign(distances, feet.offset)
     return curve, arc, offset
 
 

@@ -23,7 +23,8 @@ class Curve:
         return cls(surface.coordinates(points), closed, float(norms(np.diff(path, axis=0)).sum()))
 
     def __repr__(self) -> str:
-        return f"Curve({'closed' if self.closed else 'open'}, length {self.length:.5g}, {len(self.points)} points)"
+        kind = "closed" if self.closed else "open"
+        return f"Curve({kind}, length {self.length:.5g}, {len(self.points)} points)"
 
 
 @dataclass(frozen=True, eq=False)

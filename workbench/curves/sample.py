@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench._arrays import Floats, Ints, Mask, dots
+from workbench._arrays import Floats, Ints, Mask, dots, totals
 from workbench._compiled import kernel
+from workbench.surfaces import Surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +28,12 @@ class Sample:
         """How many equally weighted observations would say as much (Kish's formula)."""
         return float(self.weights.sum() ** 2 / self.squares.sum())
 
-    def pooled(self, group: Ints) -> "Sample":
-        """One point for each group, at its centroid. Groups are numbered from 0 without holes."""
-        weights = np.bincount(group, self.weights)
-        sums = [np.bincount(group, self.weights * axis) for axis in self.points.T]
-        return Sample(np.column_stack(sums) / weights[:, None], weights, np.bincount(group, self.squares))
-
-    def cells(self, width: float) -> Ints:
-        """The cube of the given width that each point falls in, numbered in order of appearance."""
-        return _number_cells(self.points, width)
+    def pooled(self, surface: Surface, width: float) -> "Sample":
+        """One point for each cube of the given width, at the centroid of those in it."""
+        cells = _number_cells(surface.unfolded(self.points, width), width)
+        weights = totals(cells, self.weights)
+        sums = [totals(cells, self.weights * axis) for axis in self.points.T]
+        return Sample(np.column_stack(sums) / weights[:, None], weights, totals(cells, self.squares))
 
 
 def distinct(points: Floats, weights: Floats) -> Sample:
@@ -76,7 +74,7 @@ def _merge_repeats(points: Floats, weights: Floats, sorted_keys: Floats) -> Mask
 
 @kernel
 def _number_cells(points: Floats, width: float) -> Ints:
-    """Hash each point's cube into an open-addressed table; sorting would cost several times more."""
+    """Number the cubes in order of appearance, through a hash table: sorting costs several times more."""
     slots = 1
     while slots < 2 * len(points):
         slots *= 2

@@ -21,6 +21,8 @@ class Surface(ABC):
 
     columns: ClassVar[tuple[str, ...]] = ("x", "y", "z")
     unit: ClassVar[str] = ""
+    # Whether two sheets can lie close in space yet far apart along the surface. Only in R³.
+    may_fold: ClassVar[bool] = True
 
     @property
     @abstractmethod
@@ -42,6 +44,13 @@ class Surface(ABC):
     def midpoints(self, a: Floats, b: Floats) -> Floats:
         """Where to split the mesh edges from `a` to `b`."""
         return self.project((a + b) / 2)
+
+    def unfolded(self, points: Floats, length: float) -> Floats:
+        """Points with their normals of the given length appended, which part the sheets of a fold."""
+        if not self.may_fold:
+            return points
+        frames = self.frames(points)
+        return np.hstack([points, length * np.cross(frames[:, 0], frames[:, 1])])
 
     def embed(self, X: ArrayLike) -> Floats:
         """Check users' coordinates and return them as points on the surface."""

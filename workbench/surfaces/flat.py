@@ -18,6 +18,7 @@ class Plane(Surface):
     """The Euclidean plane. Points are x, y."""
 
     columns = ("x", "y")
+    may_fold = False
 
     @property
     def size(self) -> float:
@@ -46,6 +47,7 @@ class FlatTorus(Surface):
     periods: tuple[float, float] = (2 * np.pi, 2 * np.pi)
 
     columns = ("x", "y")
+    may_fold = False
 
     def __post_init__(self) -> None:
         if np.shape(self.periods) != (2,):

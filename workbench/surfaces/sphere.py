@@ -19,6 +19,8 @@ class Sphere(Surface):
 
     radius: float = 1.0
 
+    may_fold = False
+
     def __post_init__(self) -> None:
         require_positive(radius=self.radius)
 
