@@ -36,6 +36,11 @@ def test_an_open_curve_on_the_globe_is_the_same_curve_in_kilometres():
     assert C.error([on_sphere]).mean < 0.5 * C.noise
 
 
+def test_a_stray_point_beside_an_end_leaves_no_second_arc():
+    sample = make_curves("open-c", 500, outliers=0.01, outlier_reach=0.3)
+    assert sample.error(TubeFlow(sample.surface, ends=sample.ends).fit(sample.points).curves_).same_topology
+
+
 def test_an_open_curve_on_a_torus():
     torus, u = wb.Torus(1, 0.4), np.linspace(-0.9, 0.9, 400)
     path = torus.at(u, 0.7 + 0.5 * np.sin(3 * u))

@@ -15,7 +15,7 @@ from workbench.surfaces import Surface
 Curves: TypeAlias = Curve | Floats | Sequence[Curve | Floats]
 
 POINT_LAYER, GUIDE_LAYER, CURVE_LAYER, JUNCTION_LAYER = 1, 2, 3, 4
-MAX_ARROWS = 300
+MAX_ARROWS = 100
 
 
 class Canvas:

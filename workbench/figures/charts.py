@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from workbench._arrays import Floats
 from workbench.figures import style
 from workbench.figures.views import Trace
 
@@ -50,5 +51,15 @@ def chart(traces: list[Trace], x: str, y: str, log: str, title: str | None) -> g
     for axis, text in (("x", x), ("y", y)):
         figure.layout[f"{axis}axis"].update(title_text=style.plain(text))
         if axis in log:
-            figure.layout[f"{axis}axis"].update(type="log", minorloglabels="complete", tickformat="~g")
+            ticks = _log_ticks(np.concatenate([[], *(trace[axis] for trace in traces)]))
+            figure.layout[f"{axis}axis"].update(
+                type="log", dtick=ticks, minorloglabels="complete", tickformat="~g"
+            )
+    figure.layout.legend.update(itemsizing="trace", itemwidth=40)  # so that dashes show
     return style.styled(figure, title, CHART_HEIGHT)
+
+
+def _log_ticks(values: Floats) -> str | None:
+    """Ticks at 1, 2 and 5 over a few decades, where plotly's own, at every digit, would overlap."""
+    decades = np.log10(values[np.isfinite(values) & (values > 0)])
+    return "D2" if len(decades) and 0.8 < np.ptp(decades) < 3.5 else None

@@ -19,6 +19,7 @@ from workbench.surfaces import Surface
 Fit = Any  # a fitted PrincipalFlow, or anything else with `surface` and `curves_`
 
 SCENE_HEIGHT = 600
+PANELS_WIDTH = style.WIDTH - 70  # less margins; a scene taller than it is wide loses its sides
 OVERLAY_COLORS = [style.PALETTE[index] for index in (0, 5, 3, 4, 6, 1)]  # first those unlike data and truth
 
 
@@ -149,12 +150,13 @@ def _grid(
         horizontal_spacing=0.07 if flat else 0.01,
         vertical_spacing=(0.25 if flat else 0.1) / rows,
     )
-    in_legend = set()
+    in_legend = {None}
     for index, (canvas, traces) in enumerate(panels):
         cell = {"row": index // columns + 1, "col": index % columns + 1}
         for trace in traces:
-            trace.showlegend = trace.name is not None and trace.name not in in_legend
-            in_legend.add(trace.name)
+            trace.showlegend = trace.name not in in_legend and len(trace.x) > 0
+            if trace.showlegend:
+                in_legend.add(trace.name)
             figure.add_trace(trace, **cell)
         layout = canvas.layout(aspect=1)
         if "scene" in layout:
@@ -163,4 +165,4 @@ def _grid(
             figure.update_xaxes(layout["xaxis"], **cell)
             figure.update_yaxes(layout["yaxis"] | {"scaleanchor": figure.data[-1].xaxis}, **cell)
     figure.update_annotations(font_size=13).update_layout(margin_t=70 if title else 30)
-    return style.styled(figure, title, rows * min(style.WIDTH // columns, 440) + (110 if title else 70))
+    return style.styled(figure, title, rows * min(PANELS_WIDTH // columns, 440) + (110 if title else 70))

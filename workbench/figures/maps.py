@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.spatial import KDTree
 
 from workbench import datasets
 from workbench._arrays import Mask
@@ -22,8 +23,10 @@ DEPTH_CLASSES = {
 }
 MAX_MILESTONES = 9
 TICK_LENGTH = 0.035  # of the curve's length
+LABEL_REACH = 1.6  # ticks
+CROWD = 5  # a label goes on the side where this many events are farthest away
 LABEL_LAYER = 12  # text is flat, and must clear the curved ground
-SMALLEST_DOT = 4  # pixels
+DOT_SCALE = 1.8  # plotly draws 3D markers about half as large once each has a size of its own
 
 
 def globe(fit: Fit, events: pd.DataFrame, *, band: Any = None, title: str | None = None) -> go.Figure:
@@ -85,7 +88,7 @@ def _quakes(canvas: Canvas, events: pd.DataFrame, name: str, color: str) -> Trac
     if "mag" in events:
         # Up to magnitude 5 a dot is as small as can be seen; it grows by half with each unit beyond.
         growth = 1.5 ** (events["mag"].fillna(0).clip(5, 10).to_numpy(np.float32) - 5)
-        trace.marker.size = SMALLEST_DOT * growth
+        trace.marker.size *= DOT_SCALE * growth
     return trace
 
 
@@ -97,7 +100,10 @@ def _milestones(canvas: Canvas, fit: Fit) -> list[Trace]:
     line = Polyline(surface.embed(curve.points), curve.closed)
     feet, tick = line.at(marks), TICK_LENGTH * curve.length
     left = turn_left(surface.frames(feet), line.at(marks + tick) - line.at(marks - tick))
-    base, tip, label = (surface.coordinates(feet - reach * tick * left) for reach in (0, 1, 1.6))
+    clutter = KDTree(np.vstack([canvas.view.points, line.points]))
+    room = [clutter.query(feet + side * LABEL_REACH * tick * left, k=[CROWD])[0] for side in (1, -1)]
+    stroke = np.where(room[0] > room[1], tick, -tick) * left
+    base, tip, label = (surface.coordinates(feet + reach * stroke) for reach in (0, 1, LABEL_REACH))
     ticks = canvas.curves(list(np.stack([base, tip], axis=1)), "km along the curve", style.INK, width=2.5)
     labels = canvas.view.scatter(
         **canvas.positions(label, LABEL_LAYER),

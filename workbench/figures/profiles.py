@@ -42,6 +42,7 @@ def profile(
     along = starts[curve.astype(int)] + arc
     unit = f" ({fit.surface.unit})" if fit.surface.unit else ""
     panels = {f"Offset, leftward{unit}": offset, **(values or {})}
+    framed = offset if groups or fit.outliers_.all() else offset[~fit.outliers_]
     groups = groups or [("Data", style.DATA, ~fit.outliers_), ("Outliers", style.OUTLIER, fit.outliers_)]
 
     figure = make_subplots(len(panels), shared_xaxes=True, vertical_spacing=0.03)
@@ -49,7 +50,7 @@ def profile(
         figure.add_traces(_dots(along, heights, groups, in_legend=row == 1), rows=row, cols=1)
         figure.update_yaxes(title_text=style.plain(name), row=row)
     figure.add_traces(_baseline(fit, starts, band), rows=1, cols=1)
-    figure.update_yaxes(range=_most_of(offset), row=1)
+    figure.update_yaxes(range=_most_of(framed), row=1)
     what = "curve" if len(fit.curves_) == 1 else "curves, laid end to end"
     figure.update_xaxes(title_text=f"Distance along the {what}{unit}", row=len(panels))
     figure.update_xaxes(range=starts[-1] * np.array([-0.01, 1.01]), tickformat=",~g")

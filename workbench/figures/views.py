@@ -14,7 +14,6 @@ from workbench.surfaces import FlatTorus, Globe, Surface
 
 Trace = Any  # plotly ships no types
 
-HALF_FIELD_OF_VIEW = np.radians(22.5)  # of plotly's camera, from the centre to the top edge
 LAYER_GAP = 0.004  # of the scene's radius: enough that a curve is never buried in its points
 CLOSE_UP = 0.08  # data within this share of the surface's size would be a speck on the whole
 
@@ -100,9 +99,7 @@ class Solid(View):
         return [mesh(self.vertices, back_to_front, opacity=0.6, **shades)]
 
     def layout(self, aspect: float) -> dict[str, Any]:
-        # Every axis spans the bounding sphere, which thus has radius 1/2 in the camera's units.
-        eye = self._facing() * 0.52 / np.sin(HALF_FIELD_OF_VIEW)
-        return {"scene": _scene(self.centre, 1.03 * self.radius, eye)}
+        return {"scene": _scene(self.centre, 1.03 * self.radius, self._facing())}
 
     def _facing(self) -> Floats:
         """The side the data is on; if it is on all sides, obliquely down on its plane."""
@@ -141,13 +138,11 @@ class Earth(View):
         directions = unit(self.points) if len(self.points) else np.eye(3)
         facing = middle_direction(directions)
         east = unit(np.cross([1e-9, 0, 1], facing))
-        # With no perspective the frame is two units high, and the globe is enlarged until the data fill it.
         extent = np.maximum(np.abs(directions @ east) / aspect, np.abs(directions @ np.cross(facing, east)))
         reach = min(1.2 * extent.max(), 1) if (directions @ facing).min() > 0 else 1
-        diameter = 2 / max(reach, CLOSE_UP)
-        scene = _scene(np.zeros(3), 1.02 * self.surface.size, diameter * facing)
-        scene["camera"].update(projection={"type": "orthographic"}, up={"x": 0, "y": 0, "z": 1})
-        return {"scene": scene | {"aspectmode": "manual", "aspectratio": dict.fromkeys("xyz", diameter)}}
+        scene = _scene(np.zeros(3), 1.02 * self.surface.size, facing, zoom=1 / max(reach, CLOSE_UP))
+        scene["camera"]["up"] = {"x": 0, "y": 0, "z": 1}
+        return {"scene": scene}
 
 
 class Sheet(View):
@@ -249,11 +244,18 @@ def mesh(vertices: Floats, faces: Ints, **style: Any) -> Trace:
     return go.Mesh3d(x=x, y=y, z=z, i=i, j=j, k=k, **{"hoverinfo": "skip", "lighting": unlit, **style})
 
 
-def _scene(centre: Floats, reach: float, eye: Floats) -> dict[str, Any]:
+def _scene(centre: Floats, reach: float, facing: Floats, zoom: float = 1.0) -> dict[str, Any]:
+    """A cube seen without perspective, which would hide the rim of a ball. At zoom 1 it fills the frame."""
+    side = 2 * zoom  # plotly's frame is two units high
     ranges = {
         f"{axis}axis": {"visible": False, "showspikes": False, "range": [middle - reach, middle + reach]}
         for axis, middle in zip("xyz", centre, strict=True)
     }
-    up = (0, 1, 0) if abs(unit(eye)[2]) > 0.97 else (0, 0, 1)
-    camera = {name: dict(zip("xyz", vector, strict=True)) for name, vector in (("eye", eye), ("up", up))}
-    return {**SCENE, **ranges, "aspectmode": "cube", "camera": camera}
+    up = (0, 1, 0) if abs(facing[2]) > 0.97 else (0, 0, 1)
+    camera = {
+        "eye": dict(zip("xyz", side * facing, strict=True)),
+        "up": dict(zip("xyz", up, strict=True)),
+        "projection": {"type": "orthographic"},
+    }
+    cube = {"aspectmode": "manual", "aspectratio": dict.fromkeys("xyz", side)}
+    return {**SCENE, **ranges, **cube, "camera": camera}

@@ -30,8 +30,8 @@ POWER = 2
 ITERATIONS_PER_FRAME, TOLERANCE = 50, 1e-3
 
 VANISHED = (
-    "The curve shrank to nothing, which is the energy's global minimum. It holds only on loops that "
-    "separate the surface and are several cells wide. Give `ends`, lower dx, or use PrincipalFlow."
+    "TubeFlow's curve shrank to nothing, which is the energy's global minimum. It holds only on loops "
+    "that separate the surface and are several cells wide. Give ends, lower dx, or use PrincipalFlow."
 )
 
 
@@ -134,8 +134,14 @@ class TubeFlow(ShowsItself, BaseEstimator):
     def _curves(self, tube: Tube, mesh: Mesh, phi: Floats, rho: Floats) -> list[Curve]:
         surface = self.surface
         lines = sorted(zero_curves(tube, mesh, phi, rho), key=lambda line: -line.length)
-        if lines and not lines[0].closed and (ends := self._scaled_ends()) is not None:
-            lines[0] = pinned(lines[0], ends, self.dx)
+        arcs = [line for line in lines if not line.closed]
+        if arcs and (ends := self._scaled_ends()) is not None:
+            # Any other arc is a sliver along ρ = 0, where the moving nodes meet the fixed ones.
+            lines = [
+                pinned(line, ends, self.dx) if line is arcs[0] else line
+                for line in lines
+                if line.closed or line is arcs[0]
+            ]
         return [Curve.on(surface, surface.project(surface.size * line.points), line.closed) for line in lines]
 
     def _check_parameters(self, points: Floats) -> None:

@@ -27,7 +27,7 @@ def error_table(measured: Mapping[Any, CurveError]) -> pd.DataFrame:
         label: {
             "Mean error (σ)": error.mean,
             "Largest error (σ)": error.hausdorff,
-            "Right topology": error.same_topology,
+            "Loops and arcs match": error.same_topology,
         }
         for label, error in measured.items()
     }

@@ -1,12 +1,13 @@
 """Many reports at once: all of them, or one over a grid of parameters. Each batch gets an index page."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from workbench.reports.library import available, every_report, find
-from workbench.reports.running import Job, Parameters, Report, ReportError, write_together
+from workbench.reports.running import Job, Parameters, Report, ReportError, check_replaceable, write_together
 from workbench.reports.templating import render
 
 Run = tuple[Job, Report | ReportError]
@@ -23,8 +24,9 @@ def run_all(
     for notebook in available().values():
         own = {key: value for key, value in parameters.items() if key in notebook.parameters}
         queue.append(Job(notebook, own, Path(out, f"{notebook.name}.html")))
-    runs = _perform(queue, jobs, progress)
     index = Path(out, "index.html")
+    check_replaceable(index)
+    runs = _perform(queue, jobs, progress)
     write_together({index: render("index.html", title="Reports", runs=runs)})
     _raise_failures(runs, index)
     return index
@@ -45,6 +47,9 @@ def sweep(
     from workbench.io.sheets import write_table
 
     notebook = find(name)
+    for key in grid:
+        if key in (parameters or {}):
+            raise ValueError(f"{key} is both set and swept. Give it to only one of -p and --sweep.")
     folder = Path(out, f"{notebook.name}-sweep")
     variants = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     queue = [
@@ -53,7 +58,7 @@ def sweep(
     ]
     runs = _perform(queue, jobs, progress)
     numbers = pd.DataFrame([getattr(outcome, "numbers", {}) for _, outcome in runs])
-    table = pd.DataFrame(variants).join(numbers, rsuffix="_measured")
+    table = pd.DataFrame(variants).join(numbers.rename(columns={key: f"{key}_measured" for key in grid}))
     index = folder / "index.html"
     page = render("sweep.html", title=notebook.title, swept=list(grid), keys=list(numbers), runs=runs)
     with atomic_path(folder / "numbers.csv") as draft:
@@ -67,9 +72,15 @@ def _perform(queue: list[Job], jobs: int, progress: bool) -> list[Run]:
     from joblib import Parallel, delayed
     from tqdm import tqdm
 
+    if progress:
+        print(f"Running {len(queue)} reports", file=sys.stderr)
     outcomes = Parallel(jobs, return_as="generator")(delayed(_attempt)(job) for job in queue)
     return list(
-        zip(queue, tqdm(outcomes, total=len(queue), unit="report", disable=not progress), strict=True)
+        zip(
+            queue,
+            tqdm(outcomes, total=len(queue), unit="report", disable=None if progress else True),
+            strict=True,
+        )
     )
 
 

@@ -16,8 +16,11 @@ from workbench.reports.running import ReportError
 
 # Figures are stored as data, whatever renderer the user prefers, and progress bars stay out of the page.
 ENVIRONMENT = {"PLOTLY_RENDERER": "plotly_mimetype", "TQDM_DISABLE": "1"}
-# A report's reader wants a warning's message, and not the author's paths.
-BARE_WARNINGS = "import warnings; warnings.formatwarning = lambda message, *_, **__: f'{message}\\n'"
+KERNEL_OPTIONS = {
+    "exec_lines": "__import__('workbench.reports.kernel')",
+    "capture_fd_output": False,  # leaves a way to the terminal
+    "log_level": "CRITICAL",  # the kernel logs the interrupt that ends it as an error
+}
 MAX_SOCKET_FOLDER = 90  # characters; a socket's whole path must fit in about 104
 START_TIMEOUT = 300  # seconds; papermill's 60 is not enough on a busy machine
 
@@ -50,8 +53,8 @@ def execute(notebook: Notebook, parameters: Mapping[str, Any], progress: bool) -
             kernel_name="python3",
             language="python",
             kernel_manager_class=OwnKernel,
-            extra_arguments=[f"--IPKernelApp.exec_lines={BARE_WARNINGS}"],
-            progress_bar=progress and {"desc": notebook.name, "leave": False},
+            extra_arguments=[f"--IPKernelApp.{key}={value}" for key, value in KERNEL_OPTIONS.items()],
+            progress_bar=progress and {"desc": notebook.name, "leave": False, "disable": None},
             start_timeout=START_TIMEOUT,
         )
     except papermill.PapermillExecutionError as error:

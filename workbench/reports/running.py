@@ -1,6 +1,7 @@
 """Runs one report and writes its files."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from workbench.reports.findings import MIME_TYPE, Claim, Findings, Value
 from workbench.reports.library import Notebook, find
 
 Parameters = Mapping[str, Any]
+
+# What marks each file of a report as one, and not as a user's own of the same name.
+SIGNATURES = {".html": b"manifold-workbench", ".ipynb": b'"papermill"', ".json": b'"claims"'}
 
 
 class ReportError(ValueError):
@@ -55,14 +59,16 @@ class Job:
     def __post_init__(self) -> None:
         for key in self.parameters:
             self.notebook.parameter(key)
-        if self.html.with_suffix(".ipynb").resolve() == self.notebook.path.resolve():
-            raise ValueError(f"The report would overwrite {self.notebook.path}. Choose another --out folder.")
+        for suffix in SIGNATURES:
+            check_replaceable(self.html.with_suffix(suffix), self.notebook.path.resolve())
 
     def perform(self, progress: bool = False) -> Report:
         # These take seconds to import, which a listing or a mistyped name should not wait for.
         from workbench.reports.execution import as_json, execute
         from workbench.reports.page import page
 
+        if progress:
+            print(f"Running {self.notebook.name}", file=sys.stderr)
         self.html.parent.mkdir(parents=True, exist_ok=True)
         executed = execute(self.notebook, self.parameters, progress)
         shown = (output.get("data", {}) for cell in executed.cells for output in cell.get("outputs", ()))
@@ -87,6 +93,12 @@ def run(
     """Run a report, or the notebook at a path, into `out`. A failure leaves earlier files as they were."""
     notebook = find(name)
     return Job(notebook, dict(parameters or {}), Path(out, f"{notebook.name}.html")).perform(progress)
+
+
+def check_replaceable(path: Path, source: Path | None = None) -> None:
+    """Refuse to write over anything but an earlier report, or over the notebook that is to be run."""
+    if path.exists() and (SIGNATURES[path.suffix] not in path.read_bytes() or path.resolve() == source):
+        raise ValueError(f"The report would overwrite your file {path}. Choose another --out folder.")
 
 
 def write_together(texts: Mapping[Path, str]) -> None:

@@ -1,6 +1,7 @@
 """What the two earthquake reports share: the catalogue, and distances on the globe."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from workbench.surfaces import Globe
 GLOBE = Globe()
 STATION_SPACING_KM = 5
 FEWEST_EVENTS = 30  # with fewer, a region is not what the catalogue is about
+PIN_REACH_KM = 500  # a pin farther than this from every event would drag the curve over empty ground
 # A sequence of aftershocks mostly keeps to a few hundred kilometres and a few weeks.
 SWARM_DEGREES, SWARM_DAYS = 2, 30
 
@@ -55,16 +57,21 @@ def load_catalogue(
 
 
 def by_region(events: pd.DataFrame, region: str) -> dict[datasets.Region, pd.DataFrame]:
-    """The events of one region. With none named, of the paper's two, or failing those of the world."""
+    """The events of one region. With none named: of the paper's two, if it has both, or else all."""
     if region:
-        box = datasets.region(region)
-        chosen = {box: datasets.select_earthquakes(events, box)}
-        if chosen[box].empty:
+        boxes = [datasets.region(region)]
+    else:
+        boxes = [datasets.region(name) for name in ("russia-alaska", "australia")]
+        if any(len(datasets.select_earthquakes(events, box)) < FEWEST_EVENTS for box in boxes):
+            boxes = [replace(datasets.region("world"), name="Catalogue")]
+    chosen = {}
+    for box in boxes:
+        own = datasets.select_earthquakes(events, box)
+        if own.empty:
             raise ValueError(f"No selected event lies in the region {box.name}. Choose another `region`.")
-        return chosen
-    boxes = map(datasets.region, ("russia-alaska", "australia"))
-    both = {box: datasets.select_earthquakes(events, box) for box in boxes}
-    return {box: own for box, own in both.items() if len(own) >= FEWEST_EVENTS} or by_region(events, "world")
+        reached = box.ends and KDTree(GLOBE.embed(own)).query(GLOBE.embed(box.ends))[0].max() < PIN_REACH_KM
+        chosen[box if reached else replace(box, ends=None)] = own
+    return chosen
 
 
 def swarms(events: pd.DataFrame) -> Ints:

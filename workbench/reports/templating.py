@@ -14,7 +14,8 @@ def written(value: object, unit: str = "") -> str:
         value = "yes" if value else "no"
     elif isinstance(value, int | float):
         value = f"{value:,.0f}" if isinstance(value, int) or 100 <= abs(value) < 1e9 else f"{value:.3g}"
-    return f"{value} {unit}".rstrip()
+        value = value.replace("inf", "∞")
+    return f"{value}{unit}" if unit in ("", "×", "%", "°") else f"{value} {unit}"
 
 
 def render(template: str, **values: Any) -> str:

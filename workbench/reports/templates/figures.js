@@ -20,6 +20,16 @@ function erase(figure) {
   delete figure.div.dataset.drawn;
 }
 
+// Panels are there to be compared, so turning one turns the others.
+function turnTogether(div) {
+  div.on("plotly_relayout", (change) => {
+    const turned = Object.keys(change).filter((key) => key.endsWith(".camera"));
+    if (turned.length !== 1) return; // our own answer turns several
+    const scenes = Object.keys(div.layout).filter((key) => key.startsWith("scene"));
+    Plotly.relayout(div, Object.fromEntries(scenes.map((scene) => [`${scene}.camera`, change[turned[0]]])));
+  });
+}
+
 async function drawNearest() {
   let scenes = 0;
   const nearest = [...figures].sort((a, b) => distance(a) - distance(b));
@@ -27,6 +37,7 @@ async function drawNearest() {
   figures.filter((figure) => figure.div.dataset.drawn && !wanted.includes(figure)).forEach(erase);
   for (const figure of wanted.filter((figure) => !figure.div.dataset.drawn)) {
     await Plotly.newPlot(figure.div, { ...JSON.parse(figure.source), config: CONFIG });
+    if (figure.scenes > 1) turnTogether(figure.div);
     figure.div.dataset.drawn = "yes";
     await new Promise((resume) => setTimeout(resume)); // lets the page show what is ready
   }
