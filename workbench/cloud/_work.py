@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
 from typing import Any, TypeVar
 
@@ -25,10 +25,10 @@ def in_chunks(
     if len(chunks) == 1:
         return [function(chunks[0])]
     with ExitStack() as stack:
-        stack.enter_context(_native_threads().limit(limits=1, user_api="blas"))
-        pool = ThreadPoolExecutor(effective_n_jobs(n_jobs))
+        stack.enter_context(one_native_thread("blas"))
+        pool = ThreadPoolExecutor(n_threads := effective_n_jobs(n_jobs))
         stack.callback(pool.shutdown, cancel_futures=True)
-        results = pool.map(function, chunks)
+        results = pool.map(function, chunks) if n_threads > 1 else map(function, chunks)
         return list(tqdm(results, label, len(chunks), leave=False, delay=QUIET_SECONDS))
 
 
@@ -42,6 +42,11 @@ def require_memory(n_bytes: float, what: str, remedy: str) -> None:
         raise ValueError(
             f"{what} would need {n_bytes / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. {remedy}"
         )
+
+
+def one_native_thread(api: str) -> AbstractContextManager[object]:
+    """Keep "blas" or "openmp" code from starting threads of its own inside ours."""
+    return _native_threads().select(user_api=api).limit(limits=1)  # type: ignore[no-any-return]
 
 
 @cache

@@ -13,7 +13,7 @@ from workbench.cloud.base import CloudEstimator, require_choice, require_count, 
 from workbench.cloud.edges import graph_of_neighborhoods, members, paper_neighborhoods
 from workbench.cloud.pieces import default_graph
 from workbench.cloud.points import Cloud
-from workbench.cloud.spectra import drops, residuals
+from workbench.cloud.spectra import DEFAULT_THRESHOLD, drops, residuals
 from workbench.cloud.tangents import tangent_frames
 
 CERTAIN_SHARE = 0.5  # of the points must have been decided
@@ -103,12 +103,12 @@ class LocalDimension(CloudEstimator):
             self._sizes, self._scores = np.diff(self._neighborhoods.indptr), found.upper
             self.residuals_, self.lower_bounds_ = found.upper[rows], found.lower[rows]
         else:
-            self.threshold_ = self.threshold or flatness.DEFAULT_THRESHOLD
+            self.threshold_ = self.threshold or DEFAULT_THRESHOLD
             self._neighborhoods, graph = None, default_graph(cloud)
             dimensions, undecided, _, self._sizes, spectra = (
                 flatness.dimensions_at_scale(cloud, graph.labels, self.threshold_, self.n_neighbors)
                 if self.n_neighbors
-                else flatness.default_dimensions(cloud, graph.labels, self.threshold_)
+                else flatness.default_dimensions(cloud, graph, self.threshold_)
             )
             self.residuals_, self._scores = residuals(spectra)[rows], drops(spectra)
 
@@ -149,8 +149,7 @@ class LocalDimension(CloudEstimator):
         """Dimension against scale: the count in a ball grows as its radius to this power."""
         check_is_fitted(self)
         cloud = self._cloud
-        sample = cloud.shuffled(np.flatnonzero(self.labels_[cloud.rows] >= 0))
-        sample = sample[:: 1 + len(sample) // SCALE_SAMPLE]
+        sample = cloud.spread(np.flatnonzero(self.labels_[cloud.rows] >= 0), SCALE_SAMPLE)
         distances = cloud.neighbors_of(sample, flatness.SCALES[-1]).distances
         counts = np.array([k for k in (6, *flatness.SCALES) if k <= distances.shape[1]], int)
         inner, outer = distances[:, counts // 3 - 1], distances[:, counts - 1]

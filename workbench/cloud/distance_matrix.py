@@ -16,8 +16,9 @@ def checked_distances(matrix: Floats) -> Floats:
             "If its rows are coordinates, use metric='euclidean'."
         )
     tolerance = ROUNDING * np.abs(matrix).max()
+    if matrix.min() < -tolerance:  # scikit-learn expects the first four words
+        raise ValueError(f"Negative values in data: no distance can be {matrix.min():.6g}. Pass distances.")
     defects = {
-        "is negative": -matrix,
         "is on the diagonal, yet not zero": np.diag(matrix.diagonal()),
         "differs from its mirror image": np.abs(matrix - matrix.T),
     }

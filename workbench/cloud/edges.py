@@ -105,6 +105,14 @@ def symmetric(edges: Sparse) -> Sparse:
     return edges.maximum(edges.T).tocsr()
 
 
+def within_groups(lengths: Sparse, groups: Ints) -> Sparse:
+    """Only the edges whose ends are in the same group."""
+    kept = lengths.copy()
+    kept.data *= np.repeat(groups, np.diff(kept.indptr)) == groups[kept.indices]
+    kept.eliminate_zeros()
+    return kept
+
+
 def components(lengths: Sparse) -> Ints:
     # On a symmetric graph strong components are the ordinary ones, found without a transposed copy.
     labels: Ints = connected_components(lengths, connection="strong")[1]

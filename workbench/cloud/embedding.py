@@ -12,8 +12,7 @@ GAP = 0.1  # between pieces, as a share of the widest
 
 def spread_landmarks(cloud: Cloud, rows: Ints, count: int) -> Ints:
     """Rows chosen one by one, each the farthest from those before. A small piece repeats its first."""
-    points = cloud.shuffled(np.unique(cloud.point_of[rows]))
-    candidates = cloud.rows[points[:: 1 + len(points) // CANDIDATES]]
+    candidates = cloud.rows[cloud.spread(np.unique(cloud.point_of[rows]), CANDIDATES)]
     chosen, gaps = np.full(count, candidates[0]), np.full(len(candidates), np.inf)
     for i in range(1, min(count, len(candidates))):
         gaps = np.minimum(gaps, cloud.chords(candidates, chosen[i - 1]))

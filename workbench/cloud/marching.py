@@ -17,8 +17,9 @@ from workbench._arrays import Floats, Ints
 from workbench._compiled import kernel
 from workbench.cloud._work import chunk_size, in_chunks
 from workbench.cloud.edges import Graph, Sparse, members, mutual_edges, mutual_radii
-from workbench.cloud.flatness import DEFAULT_THRESHOLD, default_dimensions, typical_dimension
+from workbench.cloud.flatness import default_dimensions, typical_dimension
 from workbench.cloud.points import Cloud
+from workbench.cloud.spectra import DEFAULT_THRESHOLD
 from workbench.cloud.tangents import QUADRATIC_DIMENSION, tangent_frames
 
 SURFACE_NEIGHBORS = 40  # enough that some lie close to any ray, on either side
@@ -75,7 +76,7 @@ class Atlas(NamedTuple):
 
 def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
     labels, coordinates = graph.labels, cloud.require_coordinates()
-    found = default_dimensions(cloud, labels, DEFAULT_THRESHOLD)
+    found = default_dimensions(cloud, graph, DEFAULT_THRESHOLD)
     dimensions, radii, widest = np.zeros(len(cloud), int), graph.radii.copy(), 1
     for piece in members(labels):
         typical = round(typical_dimension(found.dimensions[piece]))

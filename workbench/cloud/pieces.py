@@ -13,7 +13,9 @@ from workbench.cloud.edges import (
     mutual_radii,
     sparse_edges,
     symmetric,
+    within_groups,
 )
+from workbench.cloud.loops import separate_loops
 from workbench.cloud.points import Cloud, safe_neighbor_count
 
 OUTLIER_REACH = 1.5  # in radii of the point a stray hangs on; the fringe of a noisy shape lies within it
@@ -25,10 +27,15 @@ def default_neighbor_count(n: int) -> int:
 
 
 def default_graph(cloud: Cloud, k: int | None = None) -> Graph:
-    k = min(k, len(cloud) - 1) if k else default_neighbor_count(len(cloud))
+    """With `k`, plain mutual neighbours. Without, evenly spaced loops are also set apart."""
+    adapt = k is None
+    k = min(k or default_neighbor_count(len(cloud)), len(cloud) - 1)
     radii = mutual_radii(cloud, k)
     lengths = mutual_edges(cloud, radii, k)
     pieces = components(lengths)
+    if adapt and (loops := separate_loops(cloud, pieces, k)).any():
+        lengths = within_groups(lengths, loops)
+        pieces = components(lengths)
     outliers = np.zeros(len(cloud), bool)
     stray = np.bincount(pieces)[pieces] <= k
     if stray.any():

@@ -127,14 +127,20 @@ class Cloud:
 
     @cached_property
     def inverse_dimensions(self) -> Floats:
-        """Levina and Bickel's estimate of 1/dimension at each point, from its five nearest distances."""
+        """Levina and Bickel's estimates of 1/dimension at each point: from five neighbours, and from two."""
+        if len(self) == 2:
+            return np.ones((2, 2))
         logs = np.log(self.neighbors(5).distances)
-        inverses: Floats = logs[:, -1] - logs[:, :-1].mean(axis=1) if len(self) > 2 else np.ones(2)
-        return inverses
+        return np.column_stack([logs[:, -1] - logs[:, :-1].mean(axis=1), logs[:, 1] - logs[:, 0]])
 
     def shuffled(self, points: Ints) -> Ints:
         """`points` in an order that is as good as random, yet the same after turning or rescaling."""
         return points[np.argsort(self.neighbors_of(points, 3).distances.sum(axis=1))]
+
+    def spread(self, points: Ints, count: int) -> Ints:
+        """At most `count` of `points`, to stand for them all."""
+        count = min(count, len(points))
+        return self.shuffled(points)[((np.arange(count) + 0.5) * len(points) / count).astype(int)]
 
     def checked_rows(self, rows: ArrayLike) -> Ints:
         """Row numbers from a user, as a flat array of non-negative ones."""

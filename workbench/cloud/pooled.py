@@ -14,6 +14,7 @@ from workbench.cloud.spectra import balls_around, dimension_caps, drops, spectru
 
 BALLS = 32  # the median spectrum of this many is steady
 CLEAR_DROP = 0.45  # a drop in spread that marks the dimension whatever the distances say
+STEP = 0.5  # such a drop over the one before
 FAINT_DROP = 0.84  # one that does so only near their estimate, and if it stands out from the others
 UNROLLED_BALLS = 16
 UNROLLED_SIZE = 256  # the largest ball worth unrolling
@@ -28,27 +29,21 @@ class Estimate(NamedTuple):
 
 def pooled_dimension(cloud: Cloud, labels: Ints, region: Ints, piece: Ints, threshold: float) -> Estimate:
     """Distances to neighbours bound the dimension, and a drop in the spectrum picks the whole number."""
-    region = cloud.shuffled(region)
-    inverse = cloud.inverse_dimensions[region].mean()
+    inverse = cloud.inverse_dimensions[region, 0].mean()
     estimate = 1 / max(float(inverse), 1 / min(cloud.offset_columns(len(piece)), len(piece) - 1))
     likely, possible = map(int, dimension_caps(estimate))
     smallest = max(16, 4 * possible)
     for k in sorted({min(size * smallest, max(len(piece) // 4, 16), len(piece) - 1) for size in (1, 2, 4)}):
-        spectra = balls_around(cloud, labels, _spread(region, BALLS), k, min(possible + 5, k))[1]
+        spectra = balls_around(cloud, labels, cloud.spread(region, BALLS), k, min(possible + 5, k))[1]
         if found := _marked_dimension(np.median(spectra, axis=0), estimate, likely, possible):
             return Estimate(found, True, True)
     if estimate <= UNROLLED_DIMENSION:
         for spectra in _unrolled_spectra(
-            cloud, piece, _spread(region, UNROLLED_BALLS), estimate, possible + 1
+            cloud, piece, cloud.spread(region, UNROLLED_BALLS), estimate, max(likely, round(estimate)) + 1
         ):
             if len(fits := np.flatnonzero(drops(spectra) <= threshold)):
                 return Estimate(int(fits[0]) + 1, True, False)
     return Estimate(max(estimate, 1.0), False, False)
-
-
-def _spread(shuffled: Ints, count: int) -> Ints:
-    count = min(count, len(shuffled))
-    return shuffled[((np.arange(count) + 0.5) * len(shuffled) / count).astype(int)]
 
 
 def _marked_dimension(spectrum: Floats, estimate: float, likely: int, possible: int) -> int | None:
@@ -56,7 +51,8 @@ def _marked_dimension(spectrum: Floats, estimate: float, likely: int, possible: 
     for dimension, ratio in enumerate(ratios[:possible], start=1):
         if ratio == 0:
             return dimension if dimension <= likely else None
-        if ratio < CLEAR_DROP:
+        # Curvature makes a spectrum slide away, so an unlikely dimension needs a step.
+        if ratio < CLEAR_DROP and (dimension <= likely or ratio < STEP * ratios[dimension - 2]):
             return dimension
         nearby = np.r_[ratios[max(dimension - 4, 0) : dimension - 1], ratios[dimension : dimension + 3]]
         stands_out = len(nearby) > 0 and ratio < min(FAINT_DROP, np.median(nearby) ** 2)

@@ -1,23 +1,30 @@
 """Exact nearest neighbours among a cloud's own points, by whichever route suits their form."""
 
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.spatial import KDTree, cKDTree
+from pykdtree.kdtree import KDTree
+from scipy.spatial import cKDTree
 from sklearn.utils.extmath import randomized_svd
 
 from workbench._arrays import Floats, Ints, dots
 from workbench._compiled import kernel
+from workbench.cloud._work import one_native_thread
 
 TREE_COLUMNS = 8  # with more, a kd-tree loses to matrix products
+TREE_LEAF = 24  # points; about as many as are usually asked for
 BOUND_COLUMNS = 16  # principal coordinates that rule out whole blocks
 BLOCK_POINTS = 256  # enough for a matrix product to run at full speed
 AXIS_SAMPLE = 1000  # any axes give valid bounds, so rough ones will do
 
 
 class Search(Protocol):
-    order: Ints  # a permutation that brings nearby points together
     batch: int  # a good number of queries to ask at once
+
+    @property
+    def order(self) -> Ints:
+        """A permutation that brings nearby points together."""
 
     def nearest(self, queries: Ints, k: int) -> tuple[Floats, Ints]:
         """Distances and indices of the `k` points nearest to each query, itself first, nearest first."""
@@ -31,11 +38,25 @@ class TreeSearch:
     batch = 4096
 
     def __init__(self, points: Floats) -> None:
-        self.tree = KDTree(points, leafsize=24, balanced_tree=False, compact_nodes=False)
-        self.order = self.tree.indices
+        self.points = points
+
+    @property
+    def order(self) -> Ints:
+        tree = cKDTree(self.points, TREE_LEAF, balanced_tree=False, compact_nodes=False)
+        return tree.indices  # type: ignore[no-any-return]
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        """pykdtree answers nearly twice as fast as SciPy, but does not show its order."""
+        return KDTree(self.points, TREE_LEAF)
 
     def nearest(self, queries: Ints, k: int) -> tuple[Floats, Ints]:
-        return self.tree.query(self.tree.data[queries], k)  # type: ignore[no-any-return]
+        with one_native_thread("openmp"):
+            distances, indices = self._tree.query(self.points[queries], k)
+        return distances, indices.view(np.int32)
+
+    def __getstate__(self) -> dict[str, Floats]:
+        return {"points": self.points}  # the tree cannot be pickled, and is quickly rebuilt
 
 
 class MatrixSearch:

@@ -6,6 +6,7 @@ from workbench._arrays import Floats, Ints, unit
 from workbench.cloud._work import chunk_size, in_chunks
 from workbench.cloud.points import Cloud
 
+DEFAULT_THRESHOLD = 0.55  # spread off a flat over the least along it; half a ball, at a boundary, has 0.54
 VANISHED = 1e-11  # a share of the variance that is only rounding, even of single-precision input
 
 
