@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import KDTree
 
-from workbench._arrays import Floats, Ints, dots, unit
+from workbench._arrays import Floats, Ints, dots, norms, unit
 from workbench.cloud._work import chunk_size, in_chunks
 from workbench.surfaces import triangles
 from workbench.surfaces.base import frames_from_normals
@@ -20,10 +20,14 @@ BLENDED = 14
 PATCH_SIZES = (16, 32, 64, 128, 256)
 # Keeps a patch solvable where its samples lie on a conic.
 RIDGE = 1e-6
+# A patch whose samples lie to one side, or on a corner, could turn a normal right over.
+STEEPEST_TILT = 0.3
 # An edge is trusted to compare two normals if its doubt, from 0 to 2, is below this.
 TRUSTED_DOUBT = 0.3
 # A seam across a one-sided surface cuts about √n edges or more; stray normals cut far fewer.
 SEAM_EDGES = 0.5
+# A stray normal would tear the surface. Even on a thin plate, half of a sample's neighbours face its way.
+LEAST_SUPPORT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +57,9 @@ class Facets:
                 "orientable, crosses itself, or has sheets closer together than its points. Cut it open "
                 "there, or sample it more densely."
             )
-        return cls(points, normals * signs[:, None])
+        support = np.bincount(a, np.maximum(agreement * signs[a] * signs[b], 0), count)
+        kept = support > LEAST_SUPPORT * np.bincount(a, minlength=count)
+        return cls(points[kept], (normals * signs[:, None])[kept])
 
     @cached_property
     def tree(self) -> KDTree:
@@ -67,12 +73,9 @@ class Facets:
 
     def heights(self, places: Floats) -> Floats:
         """How far each place is above the surface."""
-        near, weights = self._around(places, BLENDED)
-        normals = self.normals[near]
-        blended = unit(np.einsum("nk,nkx->nx", weights, normals))
-        # A chord of a curved surface is square to the mean of the normals at its two ends.
-        heights = dots(places[:, None] - self.points[near], normals + blended[:, None]) / 2
-        return np.average(heights, axis=1, weights=weights)
+        blend = partial(self._heights, places)
+        parts = in_chunks(blend, len(places), chunk_size(3 * BLENDED), -1, "Building the surface")
+        return np.concatenate([np.empty(0), *parts])
 
     def smoothed(self) -> "Facets":
         """Each sample moved onto a quadratic patch, of the size that best predicts a sample left out."""
@@ -91,14 +94,22 @@ class Facets:
     def _around(self, places: Floats, count: int) -> tuple[Ints, Floats]:
         """The samples nearest to each place, weighted to fade out and to ignore the far side of a fold."""
         distances, near = self.tree.query(places, count)
-        same_sheet = dots(self.normals[near], self.normals[near[:, :1]]) > 0
+        same_sheet = (self.normals.take(near, axis=0) @ self.normals[near[:, 0], :, None])[..., 0] > 0
         return near, same_sheet * (1 + 1e-9 - (distances / distances[:, -1:]) ** 2) ** 2
+
+    def _heights(self, places: Floats, chunk: slice) -> Floats:
+        near, weights = self._around(places[chunk], BLENDED)
+        normals = self.normals.take(near, axis=0)
+        blended = unit(weights[:, None] @ normals)
+        # A chord of a curved surface is square to the mean of the normals at its two ends.
+        heights = dots(places[chunk, None] - self.points.take(near, axis=0), normals + blended) / 2
+        return np.average(heights, axis=1, weights=weights)
 
     def _patches(self, raw: Floats, size: int, chunk: slice) -> tuple[Floats, Floats, Floats]:
         """Points, normals and leave-one-out errors from fits to `raw`, a noisier version of these points."""
         near, weights = self._around(self.points[chunk], size)
         frames, normals = frames_from_normals(self.normals[chunk]), self.normals[chunk]
-        offsets = raw[near] - raw[chunk, None]
+        offsets = raw.take(near, axis=0) - raw[chunk, None]
         along = offsets @ frames.mT
         radii = np.abs(along).max(axis=(1, 2))[:, None]
         u, v = np.moveaxis(along, 2, 0) / radii
@@ -107,4 +118,5 @@ class Facets:
         inverse = np.linalg.inv(weighted @ terms.mT + RIDGE * np.eye(6))
         fit = (inverse @ (weighted @ (offsets @ normals[..., None])))[..., 0]
         tilt = np.einsum("nt,ntx->nx", fit[:, 1:3] / radii, frames)
+        tilt /= np.maximum(norms(tilt) / STEEPEST_TILT, 1)[:, None]
         return raw[chunk] + fit[:, :1] * normals, unit(normals - tilt), np.abs(fit[:, 0]) / (1 - inverse[:, 0, 0])

@@ -29,9 +29,19 @@ def reconstruct(facets: Facets) -> tuple[Floats, Ints]:
 
 
 def _gaps(places: Floats, facets: Facets, width: float) -> tuple[Floats, Floats]:
-    """The distance to the nearest sample, and that sample's reach, which spans at least two cells."""
+    """The distance to a sample that supports each place, or else to the nearest, and that sample's reach."""
+    reaches = np.maximum(facets.reaches, 2 * width)
     distances, nearest = facets.tree.query(places)
-    return distances, np.maximum(facets.reaches[nearest], 2 * width)
+    remote = np.flatnonzero(distances > HOLE * reaches[nearest])
+    if len(remote):
+        # Beside a dense patch, a sparse sample may be farther and yet reach. Lifted into a fourth
+        # dimension like this, the nearest sample is the one with the least distance² − radius².
+        radii = HOLE * reaches
+        lifted = KDTree(np.c_[facets.points, np.sqrt(radii.max() ** 2 - radii**2)])
+        best = lifted.query(np.c_[places[remote], np.zeros(len(remote))], distance_upper_bound=radii.max())[1]
+        supported, best = remote[best < lifted.n], best[best < lifted.n]
+        distances[supported], nearest[supported] = norms(places[supported] - facets.points[best]), best
+    return distances, reaches[nearest]
 
 
 def _march(facets: Facets, width: float) -> tuple[Floats, Ints]:
@@ -42,20 +52,22 @@ def _march(facets: Facets, width: float) -> tuple[Floats, Ints]:
         places: Floats = origin + width * (nodes[:, None] // STRIDES % 2**BITS)
         return places
 
-    def corners(cells: Ints) -> tuple[Floats, Floats, Ints]:
-        nodes, numbers = np.unique(cells[:, None] + CORNERS @ STRIDES, return_inverse=True)
-        return facets.heights(positions(nodes)), positions(nodes), numbers.reshape(-1, 8)
-
+    nodes, heights = np.empty(0, dtype=np.int64), np.empty(0)
     seen = front = np.unique(((facets.points - origin) // width).astype(np.int64) @ STRIDES)
     crossed = []
     while len(front):
-        heights, _, numbers = corners(front)
-        above = heights[numbers] > 0
-        gaps, reaches = _gaps(positions(front) + width / 2, facets, width)
-        crossed.append(front[above.any(axis=1) & ~above.all(axis=1) & (gaps < HOLE * reaches + width)])
+        corners = front[:, None] + CORNERS @ STRIDES
+        new = np.setdiff1d(corners, nodes)
+        slots = np.searchsorted(nodes, new)
+        nodes, heights = np.insert(nodes, slots, new), np.insert(heights, slots, facets.heights(positions(new)))
+        above = heights[np.searchsorted(nodes, corners)] > 0
+        cells = front[above.any(axis=1) & ~above.all(axis=1)]
+        gaps, reaches = _gaps(positions(cells) + width / 2, facets, width)
+        crossed.append(cells[gaps < HOLE * reaches + width])
         front = np.setdiff1d(crossed[-1][:, None] + np.r_[STRIDES, -STRIDES], seen)
         seen = np.concatenate([seen, front])
-    vertices, faces, _ = igl.marching_cubes(*corners(np.concatenate(crossed)), 0.0)
+    cubes = np.searchsorted(nodes, np.concatenate(crossed)[:, None] + CORNERS @ STRIDES)
+    vertices, faces, _ = igl.marching_cubes(heights, positions(nodes), cubes, 0.0)
     return vertices, faces
 
 

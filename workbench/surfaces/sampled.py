@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from workbench._arrays import Floats, unit
-from workbench.cloud import AdaptiveGraph, Cloud, LocalDimension
+from workbench.cloud import AdaptiveGraph, LocalDimension
 from workbench.surfaces import triangles
 from workbench.surfaces.facets import BLENDED, Facets
 from workbench.surfaces.mesh import MeshSurface
@@ -15,8 +15,10 @@ from workbench.surfaces.reconstruct import MOST_CELLS, reconstruct
 DEBRIS_SHARE = 0.1
 # So is a piece too small to blend two neighbourhoods.
 FEWEST_POINTS = 2 * BLENDED
-# A cloud that only looks flat over more neighbours than this is thick with noise, and is pooled first.
-QUIET_NEIGHBOURS = 24
+# Tangents are fitted to this many neighbours. A cloud that needs more is thick with noise, and is pooled.
+FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 12, 24
+# The fewest will do if they stand off their plane by less than this share of their spread.
+CLEAN_RESIDUAL = 0.1
 
 
 class SampledSurface(MeshSurface):
@@ -31,23 +33,25 @@ class SampledSurface(MeshSurface):
         Samples of the whole surface, not the data that a curve is fitted to.
     """
 
+    _crease_angle = np.pi  # any sharp turn is between two slivers of the grid
+
     def __init__(self, cloud: ArrayLike) -> None:
         table = self._table(cloud)
         self._count = len(table)
-        super().__init__(*reconstruct(_facets(table).smoothed()))
+        super().__init__(*reconstruct(_facets(*_two_dimensional(table)).smoothed()))
 
     def __repr__(self) -> str:
         return f"SampledSurface({self._count:,} points)"
 
 
-def _facets(table: Floats) -> Facets:
+def _two_dimensional(table: Floats) -> tuple[Floats, int]:
+    """The distinct points that lie on a surface, and how many neighbours it takes for them to look flat."""
     if len(table) < FEWEST_POINTS:
         raise ValueError(f"{len(table)} points are too few to learn a surface from. Give many hundreds.")
-    graph = AdaptiveGraph().fit(Cloud(table))
-    dimension = LocalDimension().fit(graph.cloud_)
-    rows = graph.cloud_.rows  # one of each set of repeats
-    rows = rows[graph.labels_[rows] >= 0]
-    pieces = graph.labels_[rows]
+    dimension = LocalDimension().fit(table)
+    rows = dimension.cloud_.rows  # one of each set of repeats
+    rows = rows[dimension.labels_[rows] >= 0]
+    pieces = dimension.labels_[rows]
     found = dimension.component_dimensions_[pieces]
     if np.mean(found != 2) > DEBRIS_SHARE:
         raise ValueError(
@@ -56,14 +60,24 @@ def _facets(table: Floats) -> Facets:
             "of the whole surface, and fit the data along the curve afterwards. LocalDimension shows the "
             "dimension at each point."
         )
-    crowding = max(int(np.median(dimension.n_neighbors_pw_)) // QUIET_NEIGHBOURS, len(rows) // MOST_CELLS)
-    if crowding > 1:
-        return _facets(_pooled(table[rows[found == 2]], crowding))
-    normals = np.cross(*dimension.tangents(2).swapaxes(0, 1))
-    rows = rows[(found == 2) & (np.bincount(pieces)[pieces] >= FEWEST_POINTS) & normals[rows].any(axis=1)]
+    rows = rows[(found == 2) & (np.bincount(pieces)[pieces] >= FEWEST_POINTS)]
     if len(rows) < FEWEST_POINTS:
         raise ValueError(f"No piece of the cloud has {FEWEST_POINTS} distinct points. Sample it more densely.")
-    return Facets.oriented(table[rows], unit(normals[rows]), *graph.adjacency_[rows][:, rows].nonzero())
+    # The test also looks far where sheets are exactly flat, and could there take two of them for one.
+    close = LocalDimension(n_neighbors=FEWEST_NEIGHBOURS).fit(dimension.cloud_)
+    is_clean = np.median(close.residuals_[rows, 1]) < CLEAN_RESIDUAL and np.median(close.dimension_pw_[rows]) == 2
+    return table[rows], FEWEST_NEIGHBOURS if is_clean else int(np.median(dimension.n_neighbors_pw_[rows]))
+
+
+def _facets(points: Floats, neighbours: int) -> Facets:
+    if (crowding := max(neighbours // MOST_NEIGHBOURS, len(points) // MOST_CELLS)) > 1:
+        points, neighbours = _pooled(points, crowding), max(neighbours // crowding, FEWEST_NEIGHBOURS)
+    graph = AdaptiveGraph().fit(points)
+    # One size everywhere: a larger ball on a thin part would span both its sides.
+    tangents = LocalDimension(n_neighbors=neighbours).fit(graph.cloud_).tangents(2)
+    normals = np.cross(tangents[:, 0], tangents[:, 1])
+    rows = np.flatnonzero(normals.any(axis=1) & ~graph.outliers_)
+    return Facets.oriented(points[rows], unit(normals[rows]), *graph.adjacency_[rows][:, rows].nonzero())
 
 
 def _pooled(points: Floats, size: int) -> Floats:
