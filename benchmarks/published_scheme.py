@@ -1,52 +1,42 @@
-"""`PrincipalFlow` against the published grid scheme, in CPU time and in error, on the same samples.
+"""The default fit against the published schemes, with each one's mean error in noise σ."""
 
-python benchmarks/published_scheme.py
-"""
+from collections.abc import Iterator
+from functools import partial
 
-import time
-
-import numpy as np
-import pandas as pd
+from timing import Case
 
 import workbench as wb
 
 DX = 0.025
 POINTS = 500
-CASES = ("ellipse", "star", "two-circles", "open-c")
-SEEDS = (1, 2, 3)
+SHAPES = ("ellipse", "star", "two-circles", "open-c")
+TARGET = 100
 
 
-def measure(estimator, sample):
-    started = time.process_time()
-    estimator.fit(sample.points)
-    seconds = time.process_time() - started
-    error = sample.error(estimator.curves_)
-    return {"seconds": seconds, "error": error.mean / sample.noise, "right topology": error.same_topology}
+def error(estimator, sample: wb.datasets.CurveSample) -> str:
+    """Fits once, which also warms the kernels up."""
+    measured = sample.error(estimator.fit(sample.points).curves_)
+    return f"{measured.mean / sample.noise:.2f}σ" + ("" if measured.same_topology else ", wrong topology")
 
 
-def main():
-    warm_up = wb.datasets.make_curves("ellipse", POINTS)  # compilation is not timed
-    measure(wb.reference.TubeFlow(warm_up.surface, dx=0.1), warm_up)
-    measure(wb.PrincipalFlow(warm_up.surface), warm_up)
+def cases() -> Iterator[Case]:
+    for shape in SHAPES:
+        sample = wb.datasets.make_curves(shape, POINTS, random_state=1)
+        ours = wb.PrincipalFlow(sample.surface, ends=sample.ends)
+        theirs = wb.reference.TubeFlow(sample.surface, dx=DX, ends=sample.ends)
+        yield Case(
+            f"PrincipalFlow, {shape}, {POINTS} points: {error(ours, sample)}",
+            partial(ours.fit, sample.points),
+            f"TubeFlow, dx = {DX}: {error(theirs, sample)}",
+            partial(theirs.fit, sample.points),
+            TARGET,
+        )
 
-    rows = []
-    for case in CASES:
-        for seed in SEEDS:
-            sample = wb.datasets.make_curves(case, POINTS, random_state=seed)
-            for estimator in (
-                wb.reference.TubeFlow(sample.surface, dx=DX, ends=sample.ends),
-                wb.PrincipalFlow(sample.surface, ends=sample.ends),
-            ):
-                rows.append({"case": case, "method": type(estimator).__name__, **measure(estimator, sample)})
-
-    summary = {"seconds": "median", "error": "mean", "right topology": "sum"}
-    table = pd.DataFrame(rows).groupby(["case", "method"], sort=False).agg(summary)
-    print(f"{POINTS} points, dx = {DX}, {len(SEEDS)} seeds. Error is the mean distance in noise sd.")
-    print(table.round(3).to_string())
-    ratios = table.xs("TubeFlow", level="method") / table.xs("PrincipalFlow", level="method")
-    speed, accuracy = np.exp(np.log(ratios[["seconds", "error"]]).mean())
-    print(f"Geometric means: PrincipalFlow is {speed:.0f}× as fast, with {1 / accuracy:.2f}× the error.")
-
-
-if __name__ == "__main__":
-    main()
+    sample = wb.datasets.make_curves("open-c", POINTS, random_state=1)
+    path = sample.curves[0].points
+    references = {
+        "TubeFlow, dx = 0.05": wb.reference.TubeFlow(sample.surface, ends=sample.ends),
+        "TracedFlow from the true midpoint": wb.reference.TracedFlow(sample.surface, path[len(path) // 2]),
+    }
+    for name, flow in references.items():
+        yield Case(f"{name}, open-c: {error(flow, sample)}", partial(flow.fit, sample.points))
