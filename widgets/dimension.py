@@ -48,7 +48,9 @@ class DimensionDashboard(CloudDashboard):
         self.threshold.report(estimator.threshold_)
         if not paper:
             self.scale.report(round(np.median(estimator.n_neighbors_pw_)), "pts")
-        row = self.selected[0] if self.selected else _typical_row(estimator)
+        # Chosen once for each cloud, so that a slider shows one point's fit changing.
+        typical = script.aside("typical", "", lambda: _typical_row(estimator), [cloud])
+        row = self.selected[0] if self.selected else typical
         title = f"Row {row}: dimension {estimator.dimension_pw_[row]}"
         views = [
             script.call(

@@ -89,7 +89,7 @@ class GraphDashboard(CloudDashboard):
 
     def _sweep(self, script: Script, data: Any, cloud: Any) -> Any:
         options: dict[str, Any] = {"title": "Pieces of the paper's graph"}
-        if script.name(data) == "sample":
+        if isinstance(data, datasets.Sample):
             options["expected"] = int(data.labels.max()) + 1
             if data.epsilon:
                 options["guaranteed"] = script.call("theorem_1", datasets.c_range, data.epsilon, data.delta)
@@ -97,7 +97,7 @@ class GraphDashboard(CloudDashboard):
 
     def _path(self, script: Script, data: Any, source: int, target: int) -> tuple[Any, str]:
         geodesics = self._geodesics
-        truth = script.call("truth", data.distances, [source]) if script.name(data) == "sample" else None
+        truth = script.call("truth", data.distances, [source]) if isinstance(data, datasets.Sample) else None
         known = {} if truth is None else {"truth": truth}
         figure = script.call("figure", figures.geodesic, geodesics, source, target, **known, **self._axes)
         distance = script.call("distances", geodesics.distances, [source])[0, target]

@@ -58,12 +58,19 @@ class Script:
         self, name: str, expression: str, compute: Callable[[], Result], inputs: Iterable[object]
     ) -> Result:
         """`name = expression`, where `compute` evaluates the expression from `inputs`."""
+        value = self.aside(name, expression, compute, inputs)
+        self._lines[name] = self._latest[name]
+        return value
+
+    def aside(
+        self, name: str, expression: str, compute: Callable[[], Result], inputs: Iterable[object]
+    ) -> Result:
+        """Like `assign`, for a stage that is left out of the listing."""
         inputs = tuple(inputs)
         stage = self._latest.get(name)
         if stage is None or stage.expression != expression or [*map(id, stage.inputs)] != [*map(id, inputs)]:
             with _warnings_of_this_thread() as messages:
                 stage = self._latest[name] = Stage(expression, inputs, compute(), messages)
-        self._lines[name] = stage
         value: Result = stage.value
         return value
 

@@ -12,6 +12,7 @@ import workbench as wb
 from widgets.controls import menu, show, slider
 from widgets.script import Script
 from widgets.transfer import Transfer
+from workbench.datasets import CurveSample, Sample
 from workbench.surfaces import Surface
 
 YOURS = "Your data"
@@ -92,7 +93,7 @@ class Source(ipw.HBox):
     def points(self, script: Script, data: Any, surface: Surface | None = None) -> Any:
         """The coordinates in what `load` returned, ready for an estimator."""
         if not isinstance(data, pd.DataFrame):
-            return script.attribute("X", data, "points") if script.name(data) == "sample" else data
+            return script.attribute("X", data, "points") if isinstance(data, Sample | CurveSample) else data
         where: dict[str, Any] = {"surface": surface, "use": self.use}
         where = {name: value for name, value in where.items() if value}
         return script.call("X", wb.io.coordinates, script.call("table", wb.io.placed, data, **where), **where)

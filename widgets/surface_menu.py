@@ -12,6 +12,7 @@ from widgets.controls import menu, show
 from widgets.script import Script
 from widgets.source import Source
 from workbench._arrays import norms
+from workbench.datasets import CurveSample
 from workbench.surfaces import Surface
 from workbench.surfaces.base import OFF_SURFACE_TOLERANCE
 
@@ -49,12 +50,12 @@ class SurfaceMenu(ipw.HBox):
 
     def resolve(self, script: Script, data: Any, source: Source) -> Surface:
         surface: Surface
-        if script.name(data) == "sample":
+        if isinstance(data, CurveSample):
             surface = data.surface
         elif self.menu.value == GIVEN and self._given:
             surface = script.given("surface", self._given)
         elif self.menu.value == AUTOMATIC:
-            surface = _evident_surface(data, source.use)
+            surface = script.aside("evident", source.use, lambda: _evident_surface(data, source.use), [data])
         else:
             option = f"{self.menu.value.replace(' ', '-')}:{self.size.value}"
             surface = wb.io.choose_surface(option.lower(), pd.DataFrame())
@@ -74,10 +75,10 @@ def _evident_surface(data: Any, use: str) -> Surface:
             return globe
         except ValueError:
             data = wb.io.coordinates(wb.io.placed(data, use=use), use=use)
-    points = np.asarray(data, dtype=float)
+    points = np.asarray(getattr(data, "points", data), dtype=float)
     if points.shape[1:] == (2,):
         return wb.surfaces.Plane()  # type: ignore[no-any-return]
-    if points.shape[1:] == (3,):
+    if points.shape[1:] == (3,) and len(points):
         radius = float(f"{np.nanmedian(norms(points)):.3g}")
         if np.nanmax(np.abs(norms(points) - radius)) <= OFF_SURFACE_TOLERANCE * radius:
             return wb.surfaces.Sphere(radius)  # type: ignore[no-any-return]

@@ -1,5 +1,6 @@
 """A real JupyterLab on loopback, and a hand to work the dashboards in it."""
 
+import io
 import json
 import os
 import subprocess
@@ -8,11 +9,13 @@ import time
 from contextlib import contextmanager
 
 import nbformat
+import numpy as np
 import pytest
+from skimage.io import imread
 
 
 class Lab:
-    """One notebook of one cell, open and run in the browser."""
+    """A notebook, open and run in the browser."""
 
     def __init__(self, page, server, folder):
         self.page, self.server, self.folder = page, server, folder
@@ -22,7 +25,10 @@ class Lab:
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         name = f"{time.time_ns()}.ipynb"
         nbformat.write(notebook, self.folder / name)
-        self.page.goto(f"{self.server['url']}lab/tree/{name}?reset&token={self.server['token']}")
+        self.open(f"lab/tree/{name}")
+
+    def open(self, address):
+        self.page.goto(f"{self.server['url']}{address}?reset&token={self.server['token']}")
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
@@ -46,6 +52,9 @@ class Lab:
         for _ in range(abs(notches)):
             self._control(label).locator(".noUi-handle").press("ArrowRight" if notches > 0 else "ArrowLeft")
 
+    def press(self, label):
+        self.page.locator(".wb-dashboard").get_by_text(label, exact=True).first.click()
+
     def upload(self, name, contents):
         file = {"name": name, "mimeType": "text/plain", "buffer": contents}
         self.page.locator(".wb-source input[type=file]").set_input_files(file)
@@ -56,6 +65,11 @@ class Lab:
         self.page.mouse.move(x + 1, y)
         self.page.mouse.move(x, y)
         self.page.mouse.click(x, y)
+
+    def colored_pixels(self, color):
+        """How many pixels of the main view's own canvas, legend apart, are near an (r, g, b) colour."""
+        picture = imread(io.BytesIO(self.page.locator(".wb-scene canvas").last.screenshot()))
+        return (np.abs(picture[..., :3].astype(int) - color).max(axis=2) < 30).sum()
 
     def drag_scene(self, dx, while_held=lambda: None):
         box = self.page.locator(".wb-scene").bounding_box()
@@ -96,7 +110,7 @@ SCREEN_POSITION = """(plot, trace, index) => {
 
 @contextmanager
 def serve(folder):
-    """The address and token of a JupyterLab that keeps everything in `folder` and fetches nothing."""
+    """The address and token of a `workbench lab` that keeps everything in `folder` and fetches nothing."""
     homes = {f"JUPYTER{name}_DIR": str(folder / name) for name in ("_RUNTIME", "_CONFIG", "_DATA")}
     notices = (
         folder / "_CONFIG/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
@@ -113,7 +127,7 @@ def serve(folder):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]
-    command = [sys.executable, "-m", "jupyterlab", *options]
+    command = [sys.executable, "-m", "workbench", "lab", str(folder), "--", *options]
     with subprocess.Popen(command, cwd=folder, env=os.environ | homes, stderr=subprocess.DEVNULL) as process:
         record = folder / "_RUNTIME" / f"jpserver-{process.pid}.json"
         try:
@@ -134,4 +148,16 @@ def lab_server(chromium_path, tmp_path_factory):
 
 @pytest.fixture
 def lab(page, lab_server):
-    return Lab(page, *lab_server)
+    yield Lab(page, *lab_server)
+    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+
+
+@pytest.fixture
+def reproduced():
+    """`reproduced(dashboard, **given)`: whether its code, run with those names, draws its figure."""
+
+    def check(dashboard, **given):
+        exec(dashboard.code.removesuffix("figure.show()\n"), given)
+        return given["figure"].to_json() == dashboard.figure.to_json()
+
+    return check

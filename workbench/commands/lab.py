@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+TOUR = "explore/tour.ipynb"
+
 
 def lab(
     folder: Annotated[Path, typer.Argument(help="Where to keep the notebooks.")] = Path(
@@ -16,7 +18,7 @@ def lab(
         list[str] | None, typer.Argument(help="For JupyterLab, after --, as in: . -- --no-browser")
     ] = None,
 ) -> None:
-    """Copy the notebooks to a folder and open JupyterLab there.
+    """Copy the notebooks to a folder and open the tour there in JupyterLab.
 
     A notebook that is already in the folder is left as it is.
     """
@@ -24,4 +26,5 @@ def lab(
 
     print(f"Copied {len(copy_notebooks(folder))} new notebooks to {folder}.", flush=True)
     # JupyterLab takes this process's place, and so gets Ctrl-C itself.
-    os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", str(folder.resolve()), *(options or [])])
+    arguments = [str(folder.resolve()), f"--LabApp.default_url=/lab/tree/{TOUR}", *(options or [])]
+    os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *arguments])

@@ -131,7 +131,7 @@ def colorbar(title: str) -> dict[str, Any]:
     }
     size = {
         "lenmode": "pixels",
-        "len": 230,
+        "len": 180,
         "thickness": 8,
         "outlinewidth": 0,
         "nticks": 5,
@@ -147,11 +147,11 @@ def _framing(points: Floats, titles: Sequence[str]) -> dict[str, Any]:
     margin = MARGIN * longest * (0.3 if titles else 1)
     low, high = low - margin, high + margin
     x, y, z = high - low
-    # The flatter the cloud, the more it is seen from above; a thin one is seen more end-on, and so is
-    # one with a meaningful "up", whose cross-section then shows.
-    along = 1.7 if titles else 0.2 + 0.6 * (1 - min(x, y) / max(x, y))
+    # The flatter the cloud, the more it is seen from above; a thin one is seen more end-on.
+    along = 0.2 + 0.6 * (1 - min(x, y) / max(x, y))
+    height = max(min(x, y) / z, 0.8) ** 1.3 * (0.3 if titles else 1)
     level = (along, -1) if x >= 0.9 * y else (1, -along)
-    towards = unit(np.array([*level, 0.45 if titles else 1.05 * max(min(x, y) / z, 0.8) ** 1.3]))
+    towards = unit(np.array([*level, height]))
     right = unit(np.cross([0, 0, 1], towards))
     visible = np.array(list(product(*zip(low, high, strict=True)))) if titles else points
     offsets = (visible - (low + high) / 2) / longest

@@ -13,7 +13,7 @@ from workbench.figures.cloud_scene import ASPECT, colorbar
 from workbench.figures.fits import SCENE_HEIGHT, data_of, data_traces
 from workbench.figures.views import Sheet, Trace, mesh
 
-FIELDS = {"data term": "Data term: distance to the data", "level set": "Level set: distance to the curve"}
+FIELDS = {"data term": "Distance to the data", "level set": "Distance to the curve"}
 REACH = 6  # bandwidths: a field is drawn only where it is less, since that is where curves settle
 # Pale, so that points and curves stay legible on top; far from the data it fades to the bare surface.
 VALLEY = ("#fde992", "#c9e6b4", "#a5d8d0", "#bcd9ec", "#e6ecf3")
