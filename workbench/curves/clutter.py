@@ -11,15 +11,19 @@ from workbench.curves.sample import Sample
 from workbench.surfaces import Surface
 
 # With one site to a bandwidth-sized cell, this many hold most of a kernel's mass.
-NEIGHBOURS = 12
+NEIGHBOURS = 10
 # The background is read this many bandwidths from the data, outside any band.
 PROBE_DISTANCE, PROBES = 8.0, 200
 # A site with less company than this has no neighbour within two bandwidths.
 LEAST_COMPANY = 0.1
-# Thirteen points of uniform noise are this thin less than once in a hundred.
+# A site and its neighbours in uniform noise are this thin about once in a hundred.
 THIN_CHAIN = 0.12
-MAJ = 0.5
-REACH = 6
+# On a real chain, at least this share of a site's neighbours look thin as well.
+CHAINED_NEIGHBOURS = 0.4
+# In mean spacings. Random points on a line leave a gap of twice this once in 160,000.
+REACH = 6.0
+# A wider gap, in mean spacings, parts a clump from a far point: thin, but no chain.
+WIDEST_GAP = 8.0
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -55,13 +59,14 @@ def find_sites(surface: Surface, sample: Sample, bandwidth: float) -> Sites:
     probes = sites.points[origins] + PROBE_DISTANCE * bandwidth * outward
     # A low quantile, because many probes land on another stretch of curve.
     background = np.quantile(_density(sites, bandwidth, *tree.query(probes, _counting(sites))), 1 / 3)
+    # Above it by half and by four standard errors, since every site is tested.
     crowded = company > LEAST_COMPANY + 1.5 * background + 4 * np.sqrt(background)
 
     chained, spacing = _on_a_chain(
         (sites.points[neighbours] - sites.points[:, None]) @ frames.transpose(0, 2, 1)
     )
     chained &= sites.weights > LEAST_COMPANY
-    chained &= chained[neighbours].mean(axis=1) > MAJ
+    chained &= chained[neighbours].mean(axis=1) > CHAINED_NEIGHBOURS
     if not (crowded | chained).any():
         raise NoCurve(f"at bandwidth {bandwidth:.3g} no points stand out from the background. Try another")
     reach = np.where(chained, REACH * spacing, 0)
@@ -83,7 +88,7 @@ def _on_a_chain(offsets: Floats) -> tuple[Mask, Floats]:
     z = z * np.exp(-0.5j * np.angle((z * z).sum(axis=1, keepdims=True)))  # the long axis is now real
     thin = dots(z.imag, z.imag) < THIN_CHAIN * dots(z.real, z.real)
     along = np.sort(z.real, axis=1)
-    # A clump and one far point are thin too.
     gaps = np.diff(along, axis=1)
+    # Of a few exponential gaps, all but the two widest average two thirds of the true mean.
     spacing = np.sort(gaps, axis=1)[:, :-2].mean(axis=1) * 1.5
-    return thin & (gaps.max(axis=1) < 8 * spacing), spacing
+    return thin & (gaps.max(axis=1) < WIDEST_GAP * spacing), spacing

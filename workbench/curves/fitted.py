@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench._arrays import Floats, Mask, norms
 from workbench.curves.mesh import Mesh
-from workbench.curves.noise import noise_along
+from workbench.curves.noise import LEAST_NOISE, noise_along
 from workbench.curves.polyline import PINNED, Polyline
 from workbench.curves.projection import members, project
 from workbench.curves.sample import Sample
@@ -15,8 +15,6 @@ from workbench.surfaces import Surface
 
 # Gaussian noise passes this many standard deviations once in 16,000 points.
 OUTLIER_SIGMAS = 4.0
-# Noise-free points lie off the polyline by its chords' sag; in bandwidths, they are not that exact.
-LEAST_NOISE = 0.1
 # The score allows at least this share of outliers, so that one stray point cannot decide it.
 LEAST_BACKGROUND = 1e-3
 

@@ -57,9 +57,7 @@ def start_along(surface: Surface, mesh: Mesh, lines: list[Polyline], ends: Float
         waypoints = line.resampled(surface, line.length / WAYPOINTS).path
         for source, face in pairwise(faces_under(mesh, waypoints)):
             limit = 4 * (norms(np.subtract(*mesh.centroids(np.array([source, face])))) + mesh.spacing.max())
-            previous = dijkstra(graph, directed=False, indices=source, limit=limit, return_predecessors=True)[
-                1
-            ]
+            _, previous = dijkstra(graph, False, source, return_predecessors=True, limit=limit)
             while face != source:
                 if previous[face] < 0:
                     raise ValueError(

@@ -1,6 +1,7 @@
 """The noise about a curve: how wide the band is at each place, and where it ends."""
 
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.special import ndtr
 
 from workbench._arrays import Floats, Ints, totals
@@ -13,10 +14,16 @@ CORRIDOR = 5.0
 WINDOW_POINTS, WINDOW_SEGMENTS = 200, 20
 # Gaussian noise's standard deviation, over the median and the mean of its size.
 PER_MEDIAN, PER_MEAN = 1.4826, np.sqrt(np.pi / 2)
+# Noise-free points lie off a polyline by its chords' sag; in bandwidths, they are not this exact.
+LEAST_NOISE = 0.1
 # An end is judged on at least this many points, and sought within this many bandwidths.
 END_POINTS, END_RANGE = 12, 4.0
 # The density of strays just past an end, relative to the band's.
 STRAYS = 0.01
+# A clump spans about this many segments, and the usual count is the median over this many.
+CLUMP_SEGMENTS, USUAL_SEGMENTS = 3, 31
+# The square root of a Poisson count has standard deviation 1/2; chance adds at most this to it.
+CHANCE = 1.2
 
 
 def noise_along(line: Polyline, segments: Ints, offsets: Floats, sample: Sample, h: float) -> Floats:
@@ -37,6 +44,17 @@ def noise_along(line: Polyline, segments: Ints, offsets: Floats, sample: Sample,
         total, mass = (line.running_mean(totals(segments, v, count), window) for v in (kept * size, kept))
         noise = (PER_MEAN * total + prior * overall) / (mass + prior)
     return noise
+
+
+def declustering(line: Polyline, segments: Ints, sample: Sample) -> Floats:
+    """A factor for each segment that cuts a clump of points down to what chance could pile up."""
+    counts = CLUMP_SEGMENTS * line.running_mean(
+        totals(segments, sample.weights, len(line.steps)), CLUMP_SEGMENTS
+    )
+    usual = median_filter(counts, min(USUAL_SEGMENTS, len(counts)), mode="wrap" if line.closed else "reflect")
+    plausible = (np.sqrt(np.maximum(usual, 0)) + CHANCE) ** 2
+    factors: Floats = plausible / np.maximum(counts, plausible)
+    return factors
 
 
 def band_start(arcs: Floats, weights: Floats, noise: float, h: float, length: float) -> float:

@@ -7,8 +7,8 @@ its curvature: circles cost nothing, so nothing shrinks.
 
 import numpy as np
 
-from workbench._arrays import Floats, Mask
-from workbench.curves.noise import CORRIDOR, band_start, noise_along
+from workbench._arrays import Floats, totals
+from workbench.curves.noise import CORRIDOR, LEAST_NOISE, band_start, declustering, noise_along
 from workbench.curves.polyline import FREE, PINNED, Polyline
 from workbench.curves.projection import Feet, find_feet
 from workbench.curves.sample import Sample
@@ -23,11 +23,15 @@ NODE_SPACING = 0.6
 BIWEIGHT_CUT = 6.0
 # Real points come in clusters, which the likelihood takes for wiggles. So a curve gets at most
 # one degree of freedom for this many standard deviations of its length.
-SIGMAS_PER_FREEDOM = 4.0
-# The flow's curve counts as an observation with this error, in bandwidths. It holds the gaps.
+# A network's branch may bend more, since it need not stand for the strands beside it.
+SIGMAS_PER_FREEDOM, ON_A_BRANCH = 4.5, 2.2
+# The flow's curve counts as an observation with this error, in bandwidths.
 TETHER = 8.0
-GAP_TETHER = 1.5
-GAP_NODES = 7
+# It holds tighter in a gap, which is a stretch of this many nodes with no points.
+GAP_TETHER, GAP_NODES = 1.0, 7
+# Curvature changes fastest where it is large. The penalty falls as κ² + FLAT to this power, with
+# κ² averaged over BEND_NODES nodes and relative to its mean.
+RELAXATION, FLAT, BEND_NODES = 1.5, 0.25, 21
 
 
 def refine(
@@ -41,6 +45,8 @@ def refine(
     line = origin = line.resampled(surface, spacing)
     if not len(sample):
         return line
+    stiffness = ON_A_BRANCH if max(line.joints) >= 0 else SIGMAS_PER_FREEDOM
+    pinned = [end for end in (0, -1) if line.joints[end] == PINNED]
     for round_ in range(ROUNDS):
         normals = line.normals(surface)
         curvature = line.curvature(normals)
@@ -51,35 +57,43 @@ def refine(
         feet = find_feet(line, normals, sample.points, shares * line.length)
         alongside = np.abs(feet.arc - line.length / 2) < line.length / 2 + 2 * h
         noise = noise_along(line, feet.segment, np.where(alongside, feet.offset, np.inf), sample, h)
-        data = _observations(feet, sample, alongside, noise[feet.segment], bend[feet.segment], h)
-        tethers = find_feet(line, normals, origin.points, np.linspace(0, line.length, len(origin.points)))
-        in_gap = (
-            line.running_mean(np.bincount(feet.segment, data.weights > 0, len(line.steps)), GAP_NODES) < 1e-9
+        data = _observations(
+            feet,
+            sample,
+            alongside * declustering(line, feet.segment, sample)[feet.segment],
+            noise[feet.segment],
+            bend[feet.segment],
+            h,
         )
+        tethers = find_feet(line, normals, origin.points, np.linspace(0, line.length, len(origin.points)))
+        counts = totals(feet.segment, np.sign(data.weights), len(line.steps))
+        in_gap = line.running_mean(counts, GAP_NODES) < 0.5 / GAP_NODES
         errors = h * np.where(in_gap, GAP_TETHER, TETHER)[tethers.segment]
         data += _at(tethers, tethers.offset, loyalty * data.weights.sum() / len(errors) + errors**-2)
-        pinned = [end for end in (0, -1) if line.joints[end] == PINNED]
 
-        freedom = max(line.length / (SIGMAS_PER_FREEDOM * min(np.median(noise), h)), 4)
+        freedom = max(line.length / (stiffness * min(float(np.median(noise)), h)), 4)
         shift = smooth(
-            data, _curvature_change(line, curvature, response), len(normals), line.closed, pinned, freedom
+            data,
+            _curvature_change(line, curvature, bend, response),
+            len(normals),
+            line.closed,
+            pinned,
+            freedom,
         )
         line = line.through(surface.project(line.points + np.clip(shift, -2 * h, 2 * h)[:, None] * normals))
 
         arcs = (1 - feet.fraction) * line.arc[feet.segment] + feet.fraction * line.arc[feet.segment + 1]
-        start, stop = _extent(
-            line, arcs, sample.weights, np.abs(feet.offset) < 3 * noise[feet.segment], noise, h
-        )
+        on_band = np.abs(feet.offset) < 3 * np.maximum(noise[feet.segment], LEAST_NOISE * h)
+        start, stop = _extent(line, arcs[on_band], sample.weights[on_band], noise, h)
         if not line.closed or round_ < ROUNDS - 1:
             line, shares = line.resampled(surface, spacing, start, stop), (arcs - start) / (stop - start)
     return line
 
 
-def _observations(feet: Feet, sample: Sample, counted: Mask, noise: Floats, bend: Floats, h: float) -> Rows:
+def _observations(feet: Feet, sample: Sample, counted: Floats, noise: Floats, bend: Floats, h: float) -> Rows:
     """Each point's offset, weighted by its inverse variance and against being an outlier."""
-    trust = (
-        counted * np.maximum(1 - (feet.offset / np.minimum(BIWEIGHT_CUT * noise, CORRIDOR * h)) ** 2, 0) ** 2
-    )
+    cut = np.minimum(BIWEIGHT_CUT * noise, CORRIDOR * h)
+    trust = counted * np.maximum(1 - (feet.offset / cut) ** 2, 0) ** 2
     per_weight = (trust @ sample.weights) / (trust**2 @ sample.squares + 1e-300)
     # Noise puts more points outside a bend than inside, by σ²κ/2 on average.
     targets = feet.offset + noise / 2 * np.clip(noise * bend, -0.7, 0.7)
@@ -97,21 +111,21 @@ def _curvature_response(surface: Surface, line: Polyline, normals: Floats, curva
     return line.running_mean((moved.curvature(moved.normals(surface)) - curvature) / nudge, 5)
 
 
-def _curvature_change(line: Polyline, curvature: Floats, response: Floats) -> Rows:
+def _curvature_change(line: Polyline, curvature: Floats, bend: Floats, response: Floats) -> Rows:
     """After a shift f the curvature is κ + f″ + (κ² + K) f. Each row is its step between two nodes."""
     size, area = len(curvature), (line.length / len(line.steps)) ** 2
     first = np.arange(size if line.closed else size - 3)
     left, right = (first + 1) % size, (first + 2) % size
     ones = np.ones(len(first))
     coefficients = np.column_stack([-ones, 3 - area * response[left], area * response[right] - 3, ones])
-    return Rows(first, coefficients, area * (curvature[left] - curvature[right]), ones)
+    squared = line.running_mean(bend**2, BEND_NODES)[[left, right]].mean(axis=0)
+    weights = (squared / (squared.mean() + line.length**-2) + FLAT) ** -RELAXATION
+    return Rows(first, coefficients, area * (curvature[left] - curvature[right]), weights / weights.mean())
 
 
-def _extent(
-    line: Polyline, arcs: Floats, weights: Floats, on_band: Mask, noise: Floats, h: float
-) -> tuple[float, float]:
+def _extent(line: Polyline, arcs: Floats, weights: Floats, noise: Floats, h: float) -> tuple[float, float]:
     """The arc lengths between which the curve should run: free ends go where the points stop."""
-    arcs, weights, start, stop = arcs[on_band], weights[on_band], 0.0, line.length
+    start, stop = 0.0, line.length
     if not line.closed and line.joints[0] == FREE:
         start = band_start(arcs, weights, noise[0], h, line.length)
     if not line.closed and line.joints[1] == FREE:

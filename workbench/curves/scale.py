@@ -1,6 +1,9 @@
 """Stage 1: the bandwidth, from the smallest radius at which the data look like a band."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.spatial import KDTree
 
 from workbench._arrays import Floats, Ints, norms
 from workbench._compiled import kernel
@@ -16,29 +19,54 @@ RADII, RADII_PER_OCTAVE = 60, 3
 LEAST_IN_BALL = 9
 # Roundness is a ball's small variance over its large one: 0 on a line, 0.6 or more in noise.
 ROUNDEST_CURVE = 0.4
+# Below this many points noise itself looks thinner, in simulations about in proportion.
+FEW_POINTS = 40
 # A ball three standard deviations in radius holds the whole band, and is this round.
 BAND_LIKE = 0.3
+# A point is as crowded as this neighbour is near.
+CROWD = 24
+# The inner half of a ball's radius holds half of a band. With this much, it holds a clump.
+CLUMP = 0.85
 
 
 def choose_bandwidth(surface: Surface, sample: Sample) -> float:
     """About the noise's standard deviation, or more where points are too few to fill the band."""
-    pool = sample[_evenly_by_weight(sample.weights, POINTS)] if len(sample) > POINTS else sample
-    weights = pool.weights if pool is sample else np.ones(len(pool))
-    centres = _evenly_by_weight(weights, BALLS)
-    diameter = 2 * norms(pool.points - pool.points.mean(axis=0)).max()
-    radii = diameter * 2.0 ** (np.arange(1 - RADII, 1) / RADII_PER_OCTAVE)
-
-    moments = _shell_moments(pool.points, weights, surface.frames(pool.points), centres, diameter).cumsum(
-        axis=1
+    if len(sample) > POINTS:
+        points = sample.points[_evenly_by_weight(sample.weights, POINTS)]
+        weights = np.ones(len(points))
+    else:
+        points, weights = sample.points, sample.weights
+    for candidates in _ever_more_crowded(points):
+        centres = candidates[_evenly_by_weight(weights[candidates], BALLS)]
+        if bandwidth := _band_width(surface, points, weights, centres):
+            return bandwidth
+    raise NoCurve(
+        "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
+        "If a faint curve hides in them, give its half-width as bandwidth"
     )
+
+
+def _ever_more_crowded(points: Floats) -> Iterator[Ints]:
+    """All the points; then, in case most are background, ever smaller shares of the most crowded."""
+    yield np.arange(len(points))
+    order = np.argsort(KDTree(points).query(points, [CROWD])[0][:, 0], kind="stable")
+    while len(order) >= 2 * BALLS:
+        order = order[: len(order) // 2]
+        yield np.sort(order)
+
+
+def _band_width(surface: Surface, points: Floats, weights: Floats, centres: Ints) -> float | None:
+    """The bandwidth that balls round `centres` suggest, if at some radius they see a band."""
+    diameter = 2 * norms(points - points.mean(axis=0)).max()
+    radii = diameter * 2.0 ** (np.arange(1 - RADII, 1) / RADII_PER_OCTAVE)
+    moments = _shell_moments(points, weights, surface.frames(points), centres, diameter).cumsum(axis=1)
     counts = moments[..., 0]
     small, large = principal_variances(moments[..., 1:])
-    roundness = np.median(np.where(counts >= LEAST_IN_BALL, small / np.maximum(large, 1e-300), 1), axis=0)
-    if roundness.min() > ROUNDEST_CURVE:
-        raise NoCurve(
-            "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
-            "If a faint curve hides in them, give its half-width as bandwidth"
-        )
+    in_core = np.roll(moments[..., 1], RADII_PER_OCTAVE, axis=1) / moments[..., 1]
+    telling = (counts >= LEAST_IN_BALL) & (in_core < CLUMP)
+    roundness = np.median(np.where(telling, small / np.maximum(large, 1e-300), 1), axis=0)
+    if roundness.min() > ROUNDEST_CURVE * min(len(points) / FEW_POINTS, 1):
+        return None
     # Larger balls may be thinner still, but they measure the curve's bends rather than its noise.
     level = max(BAND_LIKE, roundness.min())
     best = int(np.argmax(roundness <= level))

@@ -28,9 +28,8 @@ def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
     crossed = (
         network if topology == "network" else _without_junctions(skeleton, network, topology == "closed")
     )
-    return Front.across(skeleton.mesh, crossed), 1 - skeleton.gains[crossed].sum() / skeleton.gains[
-        network
-    ].sum()
+    followed = skeleton.gains[crossed].sum() / skeleton.gains[network].sum()
+    return Front.across(skeleton.mesh, crossed), 1 - followed
 
 
 def start_between(skeleton: Skeleton, ends: Floats) -> Front:
