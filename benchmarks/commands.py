@@ -1,4 +1,4 @@
-"""Commands from start to exit, with kernels compiled; their memory is another process's, and is not counted."""
+"""Commands from start to exit, once kernels are compiled (memory is not counted)."""
 
 import subprocess
 import sys

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from workbench import reports
+from workbench.datasets import make_curves
 from workbench.reports.library import notebook_folder
 
 MAX_BYTES = 15_000_000
@@ -68,9 +69,7 @@ def test_the_earthquake_report_on_the_papers_catalogue(report, reference_data):
 
 @pytest.mark.slow
 def test_the_earthquake_report_on_a_local_file_of_bare_positions(report, tmp_path):
-    from workbench.datasets import make_curves
-
-    fault = [-122, 37] + 0.2 * make_curves("sine", 400).points[:, :2]
+    fault = [-121, 37] + 0.2 * make_curves("sine", 400).points[:, :2]
     path = tmp_path / "fault.csv"
     path.write_text("lon,lat\n" + "".join(f"{lon},{lat}\n" for lon, lat in fault))
     numbers = report("earthquakes", catalogue=str(path), n_resamples=10).numbers

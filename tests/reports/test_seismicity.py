@@ -58,6 +58,11 @@ def test_a_swarm_is_one_place_at_one_time():
     assert len(set(labels)) == 3
 
 
+def test_a_local_catalogue_has_many_swarms():
+    fault = pd.DataFrame({"longitude": np.linspace(10.1, 10.2, 200), "latitude": 0.5})
+    assert len(set(swarms(fault))) >= 15
+
+
 def test_distances_are_along_great_circles_to_anywhere_on_a_line():
     equator = np.array([[170.0, 0], [-170, 0]])
     assert km_to([equator], [[180, 60]]) == pytest.approx(wb.Globe().radius * np.pi / 3, rel=1e-4)

@@ -16,11 +16,12 @@ from workbench.curves.results import Curve
 from workbench.surfaces import Globe
 
 GLOBE = Globe()
-STATION_SPACING_KM = 5
+STATION_SPACING_KM, FEWEST_STATIONS = 5, 10_000  # a short fault needs them closer
 FEWEST_EVENTS = 30  # with fewer, a region is not what the catalogue is about
 PIN_REACH_KM = 500  # a pin farther than this from every event would drag the curve over empty ground
 # A sequence of aftershocks mostly keeps to a few hundred kilometres and a few weeks.
 SWARM_DEGREES, SWARM_DAYS = 2, 30
+FEWEST_CELLS = 15  # across a catalogue, or a local one would be a single swarm
 
 
 def load_catalogue(
@@ -76,7 +77,9 @@ def by_region(events: pd.DataFrame, region: str) -> dict[datasets.Region, pd.Dat
 
 def swarms(events: pd.DataFrame) -> Ints:
     """A label shared by events close in place and time, which are not independent evidence."""
-    cells = [events["longitude"] % 360 // SWARM_DEGREES, events["latitude"] // SWARM_DEGREES]
+    extent = np.degrees(np.ptp(GLOBE.embed(events), axis=0).max() / GLOBE.radius)
+    side = min(SWARM_DEGREES, extent / FEWEST_CELLS) or SWARM_DEGREES
+    cells = [events["longitude"] % 360 // side, events["latitude"] // side]
     if "time" in events:
         cells.append(events["time"].dt.floor(f"{SWARM_DAYS}D"))
     labels: Ints = events.groupby(cells, dropna=False).ngroup().to_numpy()
@@ -91,7 +94,8 @@ def stations(lines: Iterable[Curve | Floats]) -> Floats:
         else Polyline(GLOBE.embed(line), closed=False)
         for line in lines
     ]
-    points = [path.resampled(GLOBE, STATION_SPACING_KM).points for path in paths]
+    spacing = min(STATION_SPACING_KM, sum(path.length for path in paths) / FEWEST_STATIONS)
+    points = [path.resampled(GLOBE, spacing).points for path in paths]
     return GLOBE.coordinates(np.vstack([np.empty((0, 3)), *points]))
 
 
