@@ -9,10 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from workbench._arrays import Floats, Ints
 from workbench.cloud._work import in_chunks, require_memory
+from workbench.cloud.atlas import atlas_of
 from workbench.cloud.base import CloudEstimator, require_choice, require_count, require_paper_radius
 from workbench.cloud.edges import members, paper_graph
 from workbench.cloud.embedding import landmark_scaling, side_by_side, spread_landmarks
-from workbench.cloud.marching import Front, atlas_of
+from workbench.cloud.marching import Front, march
 from workbench.cloud.pieces import default_graph
 from workbench.cloud.points import Cloud
 
@@ -145,7 +146,7 @@ class Geodesics(CloudEstimator):
 
     def _spread(self, points: Ints) -> Front:
         if self._atlas is not None:
-            return self._atlas.spread(points)
+            return march(self._atlas, points)
         distances, parents, sources = dijkstra(
             self._lengths, indices=points, min_only=True, return_predecessors=True
         )

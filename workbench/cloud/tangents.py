@@ -14,7 +14,7 @@ RIDGE = 1e-7  # keeps the fit solvable where the neighbours lie on a conic
 
 def tangent_frames(cloud: Cloud, labels: Ints, points: Ints, dimensions: Ints, sizes: Ints) -> Floats:
     """Orthonormal rows for each of `points`, then zero rows, from at least `sizes` neighbours."""
-    shape = (len(points), int(dimensions.max()), cloud.require_coordinates().shape[1])
+    shape = (len(points), max(int(dimensions.max()), 1), cloud.require_coordinates().shape[1])
     require_memory(
         8 * np.prod(shape, dtype=float), f"Tangents of shape {shape}", "Use fewer points or columns."
     )

@@ -1,0 +1,132 @@
+"""A cloud's edges, each drawn flat in the tangent space of its tail."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench._arrays import Floats, Ints
+from workbench._compiled import kernel
+from workbench.cloud._work import chunk_size, in_chunks, require_memory
+from workbench.cloud.edges import Graph, members, mutual_edges, mutual_radii
+from workbench.cloud.flatness import default_dimensions, typical_dimension
+from workbench.cloud.points import Cloud
+from workbench.cloud.spectra import DEFAULT_THRESHOLD
+from workbench.cloud.tangents import tangent_frames
+
+SURFACE_NEIGHBORS = 40  # enough that some lie close to any ray, on either side
+SOLID_NEIGHBORS = 64  # the same from three dimensions up
+MOST_DIMENSIONS = 12  # beyond this, that many neighbours no longer surround a ray
+NOISE_NEIGHBOR = 12  # an edge no longer than this neighbour's may be steep from noise alone
+LEAST_COSINE = 0.5  # of the angle through which the shape may turn along one edge
+DETOUR = 1e4  # an edge that leaves the shape costs this much more, so it is used only as a last resort
+
+
+class Atlas(NamedTuple):
+    """A graph in compressed rows. Where there is no tangent, frames and steps are zero."""
+
+    starts: Ints
+    heads: Ints
+    costs: Floats
+    arcs: Floats  # the length of each edge along the shape
+    steps: Floats  # each edge in the frame of its tail, at that length
+    frames: Floats
+    slack: Floats  # how far a ray may pass outside the samples near each point before it must bend
+
+
+def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
+    points, labels = cloud.require_coordinates(), graph.labels
+    dimensions, sizes = _frame_shapes(cloud, graph)
+    counts = np.select([dimensions > 2, dimensions == 2], [SOLID_NEIGHBORS, SURFACE_NEIGHBORS])
+    counts = np.minimum(counts, np.bincount(graph.pieces)[graph.pieces] // 8)  # stay local in a small piece
+    radii = np.zeros(len(cloud))
+    for k in np.unique(counts[counts > 0])[::-1]:
+        radii[counts == k] = mutual_radii(cloud, k)[counts == k]
+    edges = mutual_edges(cloud, radii, max(counts.max(), 1), labels).maximum(graph.lengths)
+    frames = tangent_frames(cloud, labels, np.arange(len(cloud)), dimensions, sizes)
+    require_memory(
+        8.0 * edges.nnz * (frames.shape[1] + 2),
+        f"Straightening {edges.nnz:,} edges in {frames.shape[1]} dimensions",
+        "Use fewer points, or method='graph' with c=None.",
+    )
+    steps = np.zeros((edges.nnz, frames.shape[1]))
+    # The nearest of k neighbours misses a ray by about k^(−1/(d − 1)) of their radius.
+    slack = radii * np.maximum(counts, 1.0) ** (-1 / np.maximum(dimensions - 1, 1))
+    atlas = Atlas(edges.indptr, edges.indices, edges.data, np.empty(edges.nnz), steps, frames, slack)
+    noise = cloud.neighbors(NOISE_NEIGHBOR).distances[:, -1].copy()
+
+    def draw(chunk: slice) -> None:
+        _draw_edges(atlas, points, noise, chunk.start, chunk.stop)
+
+    in_chunks(
+        draw, len(cloud), chunk_size(SURFACE_NEIGHBORS * points.shape[1]), cloud.n_jobs, "Measuring edges"
+    )
+    return atlas
+
+
+def _frame_shapes(cloud: Cloud, graph: Graph) -> tuple[Ints, Ints]:
+    """The dimension of each point's frame, 0 in a piece with no tangents, and the neighbours to fit it to."""
+    found = default_dimensions(cloud, graph, DEFAULT_THRESHOLD)
+    dimensions = np.zeros(len(cloud), int)
+    for piece in members(graph.labels):
+        typical = round(typical_dimension(found.dimensions[piece]))
+        if typical <= MOST_DIMENSIONS and found.flat[piece].mean() >= 0.5:
+            # A frame that is too large loses nothing, whereas one that is too small shortens every edge.
+            dimensions[piece] = np.clip(np.round(found.dimensions[piece]), typical, MOST_DIMENSIONS)
+            found.sizes[piece] = np.median(found.sizes[piece])
+    return np.minimum(dimensions, cloud.require_coordinates().shape[1]), found.sizes
+
+
+@kernel
+def _draw_edges(atlas: Atlas, points: Floats, noise: Floats, first: int, last: int) -> None:
+    """Measure each edge as the circular arc that has its shadows on the two tangents.
+
+    Unlike the chord, which `atlas.costs` holds on entry, the shadows ignore noise across the shape.
+    """
+    starts, heads, costs, arcs, steps, frames, _ = atlas
+    here, there, back = np.empty((3, frames.shape[1]))
+    chord, shadow = np.empty((2, points.shape[1]))
+    for p in range(first, last):
+        for edge in range(starts[p], starts[p + 1]):
+            q = heads[edge]
+            arcs[edge] = costs[edge]
+            for axis in range(len(chord)):
+                chord[axis], shadow[axis] = points[q, axis] - points[p, axis], 0.0
+            near, far = _project(frames, p, chord, here), _project(frames, q, chord, there)
+            if min(near, far) == 0:
+                continue
+            for i in range(len(there)):
+                for axis in range(len(chord)):
+                    shadow[axis] += there[i] * frames[q, i, axis]
+            _project(frames, p, shadow, back)
+            cosine = min(dot(here, back) / (near * far), 1.0)
+            steep = cosine < LEAST_COSINE or 2 * min(near, far) ** 2 < arcs[edge] ** 2
+            if steep and arcs[edge] > max(noise[p], noise[q]):
+                costs[edge] *= DETOUR
+                continue
+            if cosine >= LEAST_COSINE:
+                costs[edge] = arcs[edge] = (near + far) / 2 / np.sinc(np.arccos(cosine) / np.pi)
+            for i in range(len(here)):
+                here[i] += (here[i] - back[i]) / 3  # the logarithm map, to third order
+            scale = arcs[edge] / np.sqrt(dot(here, here))
+            for i in range(len(here)):
+                steps[edge, i] = scale * here[i]
+
+
+@kernel
+def _project(frames: Floats, p: int, vector: Floats, shadow: Floats) -> float:
+    """Write `vector` in the frame of p, and return its length there."""
+    for i in range(len(shadow)):
+        total = 0.0
+        for axis in range(len(vector)):
+            total += frames[p, i, axis] * vector[axis]
+        shadow[i] = total
+    return float(np.sqrt(dot(shadow, shadow)))
+
+
+@kernel
+def dot(a: Floats, b: Floats) -> float:
+    """For a few numbers this is several times faster than `np.dot`, which calls BLAS."""
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
