@@ -51,7 +51,8 @@ def reading(events: pd.DataFrame, folder: Path) -> Iterator[Case]:
         ("x y z separated by spaces", cloud, {"sep": " "}),
     ]:
         table.to_csv(path, index=False, **dialect)
-        ours, theirs = partial(wb.read_points, path), partial(pd.read_csv, path, **dialect)
+        told = {"sep": r"\s+"} if table is cloud else dialect  # any run of spaces, as the reader allows
+        ours, theirs = partial(wb.read_points, path), partial(pd.read_csv, path, **told)
         yield Case(f"Read {what}, a million rows", ours, "pandas, told the dialect", theirs, READ_TARGET)
 
     events.head(1000).to_csv(path, index=False)

@@ -134,14 +134,24 @@ SHAPES = {
     "implicit torus": Shape(lambda: wb.ImplicitSurface(quartic_torus, (-1.5, 1.5)), RING.at(T, T), 0),
     "implicit saddle": Shape(lambda: wb.ImplicitSurface(saddle, (-1, 1)), SADDLE_OVAL, 1),
     "implicit pretzel": Shape(
-        lambda: wb.ImplicitSurface(pretzel, (-1.5, 1.5)), np.c_[0.62 + 0.4 * COS, 0.42 * SIN, 0.2 + 0 * T], -2, smooth=False
+        lambda: wb.ImplicitSurface(pretzel, (-1.5, 1.5)),
+        np.c_[0.62 + 0.4 * COS, 0.42 * SIN, 0.2 + 0 * T],
+        -2,
+        smooth=False,
     ),
     "mesh ball": Shape(lambda: wb.MeshSurface(*ball()), OVAL, 2),
     "mesh torus": Shape(lambda: wb.MeshSurface(*mesh_torus()), RING.at(T, T), 0),
     "mesh uneven saddle": Shape(lambda: wb.MeshSurface(*uneven_saddle()), SADDLE_OVAL, 1),
     "mesh two balls": Shape(lambda: wb.MeshSurface(*two_balls()), OVAL, 4, pieces=2),
-    "mesh cube": Shape(lambda: wb.MeshSurface(*loose_cube()), np.c_[COS, SIN, 0.3 * SIN] / np.maximum(abs(COS), abs(SIN))[:, None], 2, smooth=False),
-    "mesh fold": Shape(lambda: wb.MeshSurface(*fold(0.02)), np.c_[0.7 * COS, 0.5 * SIN, 0 * T], 1, smooth=False),
+    "mesh cube": Shape(
+        lambda: wb.MeshSurface(*loose_cube()),
+        np.c_[COS, SIN, 0.3 * SIN] / np.maximum(abs(COS), abs(SIN))[:, None],
+        2,
+        smooth=False,
+    ),
+    "mesh fold": Shape(
+        lambda: wb.MeshSurface(*fold(0.02)), np.c_[0.7 * COS, 0.5 * SIN, 0 * T], 1, smooth=False
+    ),
     "sampled sphere": Shape(lambda: wb.SampledSurface(sphere_cloud()), OVAL, 2),
     "sampled saddle": Shape(lambda: wb.SampledSurface(saddle_cloud()), SADDLE_OVAL, 1),
 }

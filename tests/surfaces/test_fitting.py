@@ -17,7 +17,9 @@ TORI = ["torus", "implicit torus", "mesh torus"]
 
 
 def error(flow, *paths, closed=True):
-    return curve_error(flow.curves_, [wb.Curve.on(flow.surface, path, closed) for path in paths], flow.surface)
+    return curve_error(
+        flow.curves_, [wb.Curve.on(flow.surface, path, closed) for path in paths], flow.surface
+    )
 
 
 @cache
@@ -40,7 +42,9 @@ def test_a_loop_is_recovered_to_a_small_share_of_the_noise(name):
 def test_an_arc_is_recovered_and_stays_open(name):
     shape = SHAPES[name]
     arc, noise = shape.path[:1400], NOISE * shape.scale
-    found = error(wb.PrincipalFlow(shape.surface).fit(scatter(shape.surface, arc, noise=noise)), arc, closed=False)
+    found = error(
+        wb.PrincipalFlow(shape.surface).fit(scatter(shape.surface, arc, noise=noise)), arc, closed=False
+    )
     assert found.same_topology
     assert found.hausdorff < 1.5 * noise
 
@@ -101,7 +105,9 @@ def test_a_curve_runs_from_boundary_to_boundary():
 def test_data_on_the_other_side_of_a_thin_fold_do_not_pull(gap):
     surface = wb.MeshSurface(*shapes.fold(gap))
     below = np.c_[0.6 * COS, 0.6 * SIN, 0 * T]
-    above = np.c_[0.64 * COS, 0.56 * SIN, 0 * T + gap]  # in space, within two standard deviations of the other
+    above = np.c_[
+        0.64 * COS, 0.56 * SIN, 0 * T + gap
+    ]  # in space, within two standard deviations of the other
     X = np.vstack([scatter(surface, path, seed=seed) for seed, path in enumerate([below, above])])
     flow = wb.PrincipalFlow(surface).fit(X)
     found = error(flow, below, above)
@@ -122,7 +128,9 @@ def test_a_curve_passes_round_the_edge_of_a_thin_fold():
 
     along, across = 0.9 + 0.7 * COS, 0.5 * SIN + 0.2 * COS
     noise = NOISE * np.random.default_rng(0).normal(size=(2, len(T)))
-    found = error(wb.PrincipalFlow(surface).fit(folded(along + noise[0], across + noise[1])), folded(along, across))
+    found = error(
+        wb.PrincipalFlow(surface).fit(folded(along + noise[0], across + noise[1])), folded(along, across)
+    )
     assert found.same_topology
     assert found.hausdorff < NOISE
 
@@ -157,9 +165,20 @@ def test_units_position_and_rotation_do_not_matter(name, scale, shift):
     assert found.mean < 0.02 * NOISE
 
 
-@pytest.mark.parametrize(("name", "make"), [("sphere", wb.Sphere), ("torus", lambda k: wb.Torus(k, 0.4 * k)), ("plane", lambda k: wb.Plane()), ("flat torus", lambda k: wb.FlatTorus((2 * np.pi * k,) * 2))])
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("sphere", wb.Sphere),
+        ("torus", lambda k: wb.Torus(k, 0.4 * k)),
+        ("plane", lambda k: wb.Plane()),
+        ("flat torus", lambda k: wb.FlatTorus((2 * np.pi * k,) * 2)),
+    ],
+)
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
 def test_units_do_not_matter_on_the_analytic_surfaces(name, make, scale):
     flow, X = fitted(name)
     scaled = wb.PrincipalFlow(make(scale)).fit(scale * X)
-    assert error(flow, *(flow.surface.embed(curve.points / scale) for curve in scaled.curves_)).mean < 0.02 * NOISE
+    assert (
+        error(flow, *(flow.surface.embed(curve.points / scale) for curve in scaled.curves_)).mean
+        < 0.02 * NOISE
+    )

@@ -47,13 +47,17 @@ def test_bounds_may_be_tight_or_loose_at_any_scale_and_place(radius, centre, rea
     surface = wb.ImplicitSurface(lambda p: norms(p - centre) - radius, (centre - reach, centre + reach))
     assert surface.size == pytest.approx(radius, rel=0.01)
     assert triangles.euler_characteristic(surface.faces) == 2
-    np.testing.assert_allclose((surface.embed(centre + radius * NEAR) - centre) / radius, DIRECTIONS, atol=1e-4)
+    np.testing.assert_allclose(
+        (surface.embed(centre + radius * NEAR) - centre) / radius, DIRECTIONS, atol=1e-4
+    )
 
 
 def test_the_bounds_cut_the_surface_and_psi_is_never_asked_beyond_them():
     dome = wb.ImplicitSurface(lambda p: height(p) + 0 * np.sqrt(p[:, 2] - 0.5), ([-1, -1, 0.5], [1, 1, 1.1]))
     feet = dome.project(unit(np.c_[shapes.COS, shapes.SIN, np.full(len(shapes.T), 0.55)]))
-    np.testing.assert_allclose(feet, np.c_[0.75**0.5 * np.c_[shapes.COS, shapes.SIN], 0.5 + 0 * shapes.T], atol=2e-3)
+    np.testing.assert_allclose(
+        feet, np.c_[0.75**0.5 * np.c_[shapes.COS, shapes.SIN], 0.5 + 0 * shapes.T], atol=2e-3
+    )
     assert np.isfinite(dome.frames(feet)).all()
     assert triangles.euler_characteristic(dome.coarse_mesh(feet)[1]) == 1
 

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from surfaces.shapes import SHAPES, jitter
 
-from workbench._arrays import dots, norms, unit
+import workbench as wb
+from workbench._arrays import norms, unit
 from workbench.surfaces import triangles
 
 
@@ -135,7 +136,9 @@ def test_bad_tables_are_refused(surface, points):
         surface.embed(table)
 
 
-@pytest.mark.parametrize("name", [name for name, shape in SHAPES.items() if shape.loop.shape[1] == 3 and name != "globe"])
+@pytest.mark.parametrize(
+    "name", [name for name, shape in SHAPES.items() if shape.loop.shape[1] == 3 and name != "globe"]
+)
 def test_points_in_the_wrong_unit_are_refused(name):
     with pytest.raises(ValueError, match="far off the surface"):
         SHAPES[name].surface.embed(1000 * SHAPES[name].path)
@@ -155,7 +158,9 @@ def test_the_repr_is_short(surface):
 
 
 def test_public_attributes_cannot_be_set(surface):
-    public = [name for name in dir(surface) if not name.startswith("_") and not callable(getattr(surface, name))]
-    for name in set(public) - {"columns", "unit"}:
+    public = [
+        name for name in dir(surface) if not name.startswith("_") and not callable(getattr(surface, name))
+    ]
+    for name in set(public) - set(wb.surfaces.Surface.__annotations__):  # those are constants of the class
         with pytest.raises(AttributeError):
             setattr(surface, name, None)

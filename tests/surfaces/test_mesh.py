@@ -9,6 +9,7 @@ from workbench._arrays import dots, norms, unit
 from workbench.surfaces import triangles
 
 VERTICES, FACES = shapes.ball(2)
+LOOSE, LOOSE_FACES = shapes.loose_cube()
 PROBES = shapes.sphere_cloud(500)
 
 
@@ -25,7 +26,9 @@ def test_projection_matches_a_search_of_every_face():
     vertices, faces = shapes.sheet(lambda u, v: shapes.on_saddle(u**4, v), 8, 8)
     points = np.random.default_rng(0).uniform(-0.2, 1.2, (100, 3))
     exact = trimesh.proximity.closest_point_naive(trimesh.Trimesh(vertices, faces), points)[1]
-    np.testing.assert_allclose(norms(wb.MeshSurface(vertices, faces).project(points) - points), exact, atol=1e-9)
+    np.testing.assert_allclose(
+        norms(wb.MeshSurface(vertices, faces).project(points) - points), exact, atol=1e-9
+    )
 
 
 def test_normals_are_smooth_and_outward_on_a_coarse_ball():
@@ -39,6 +42,11 @@ def test_a_cube_of_loose_triangles_is_welded_and_keeps_its_flat_faces():
     points = PROBES / np.abs(PROBES).max(axis=1, keepdims=True)
     np.testing.assert_allclose(normals(cube, points), np.trunc(points), atol=1e-12)
     assert area(*cube.coarse_mesh(points)) == pytest.approx(24)
+
+
+def test_corners_that_were_rounded_differently_are_welded():
+    rounded = LOOSE + np.random.default_rng(0).uniform(-1e-4, 1e-4, LOOSE.shape)
+    assert repr(wb.MeshSurface(rounded, LOOSE_FACES)) == "MeshSurface(8 vertices, 12 faces)"
 
 
 def test_the_debris_of_real_files_changes_nothing():
@@ -58,11 +66,23 @@ def test_the_debris_of_real_files_changes_nothing():
 def test_a_flat_face_that_seals_a_crack_keeps_the_surface_closed():
     (a, b, c), middle = FACES[0], len(VERTICES)
     vertices = np.vstack([VERTICES, (VERTICES[a] + VERTICES[b]) / 2])
-    surface = wb.MeshSurface(vertices, np.vstack([FACES[1:], [[a, middle, c], [middle, b, c], [a, b, middle]]]))
+    surface = wb.MeshSurface(
+        vertices, np.vstack([FACES[1:], [[a, middle, c], [middle, b, c], [a, b, middle]]])
+    )
     vertices, faces = surface.coarse_mesh(PROBES)
     assert not triangles.rim_sides(faces).any()
     assert triangles.corner_angles(vertices[faces]).min() > 0.1
     np.testing.assert_allclose(norms(normals(surface, surface.vertices)), 1)
+
+
+@pytest.mark.parametrize("rows", [8, 11, 101])
+def test_tiles_of_different_fineness_are_stitched_into_one_sheet(rows):
+    west, west_faces = shapes.sheet(lambda u, v: np.c_[u - 1, v, 0 * u], 6, 6)
+    east, east_faces = shapes.sheet(lambda u, v: np.c_[u, v, u * v], 5, rows)
+    surface = wb.MeshSurface(np.vstack([west, east]), np.vstack([west_faces, east_faces + len(west)]))
+    rim = surface.vertices[surface.faces[triangles.rim_sides(surface.faces)]]
+    assert np.sum(np.abs(rim[:, 0]) < 1e-9) == 2  # only the seam's two ends
+    assert triangles.euler_characteristic(surface.faces) == 1
 
 
 def test_an_open_mesh_faces_the_way_most_of_its_triangles_do():
@@ -103,7 +123,9 @@ def test_small_pieces_and_holes_survive_coarsening():
 
 def test_split_edges_stay_on_their_own_sheet_of_a_curved_fold():
     vertices, faces = shapes.ball(4)
-    shells = wb.MeshSurface(np.vstack([vertices, 0.995 * vertices]), np.vstack([faces, faces + len(vertices)]))
+    shells = wb.MeshSurface(
+        np.vstack([vertices, 0.995 * vertices]), np.vstack([faces, faces + len(vertices)])
+    )
     vertices, faces = shells.coarse_mesh(PROBES)
     a, b = (vertices[end] for end in triangles.sides(faces))
     assert np.abs(norms(shells.midpoints(a, b)) - norms(a)).max() < 0.002
@@ -135,6 +157,11 @@ def test_clones_share_one_coarse_mesh():
         (np.outer(range(3), [1, 2, 3]), [[0, 1, 2]], "zero area"),
         (np.zeros((3, 3)), [[0, 1, 2]], "zero area"),
         (VERTICES, [[0, 1, 2], [0, 1, 3], [0, 1, 4]], "3 faces meet at the edge between vertices 0 and 1"),
+        (
+            LOOSE + np.random.default_rng(0).normal(0, 0.1, (36, 3)),
+            LOOSE_FACES,
+            "12 of the 12 faces share no",
+        ),
         (*shapes.sheet(shapes.moebius, 30, 3), "not orientable"),
     ],
 )

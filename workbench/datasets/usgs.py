@@ -140,7 +140,7 @@ def _get(session: "Session", url: str, query: Query) -> bytes:
         if reply.status_code == 400:
             raise ValueError(f"The service refused the query: {said}")
         raise ConnectionError(f"{url} answered {reply.status_code}: {said} Try again later, or ask for less.")
-    return reply.content
+    return bytes(reply.content)
 
 
 def _count(body: bytes) -> int:

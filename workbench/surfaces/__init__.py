@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from workbench.surfaces.mesh import MeshSurface
     from workbench.surfaces.sampled import SampledSurface
 
-__all__ = ["FlatTorus", "Globe", "ImplicitSurface", "MeshSurface", "Plane", "SampledSurface", "Sphere", "Surface", "Torus"]
+__all__ = [
+    "FlatTorus",
+    "Globe",
+    "ImplicitSurface",
+    "MeshSurface",
+    "Plane",
+    "SampledSurface",
+    "Sphere",
+    "Surface",
+    "Torus",
+]
 
 # These need numba and libigl, so they load on first use.
 _MODULES = {"ImplicitSurface": "implicit", "MeshSurface": "mesh", "SampledSurface": "sampled"}

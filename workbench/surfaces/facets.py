@@ -49,7 +49,9 @@ class Facets:
         front, back = triangles.sheets(count, i, j, dots(normals[i], normals[j]) < 0)
         # Outward, where a piece has an outside.
         bulge = np.bincount(front, dots(normals, points - points.mean(axis=0)), 2 * count)
-        signs = np.where((bulge[front] == bulge[back]), np.sign(back - front), np.sign(bulge[front] - bulge[back]))
+        signs = np.where(
+            (bulge[front] == bulge[back]), np.sign(back - front), np.sign(bulge[front] - bulge[back])
+        )
         seam = (doubt < TRUSTED_DOUBT) & (agreement * signs[a] * signs[b] < 0)
         if seam.sum() > SEAM_EDGES * np.sqrt(count):
             raise ValueError(
@@ -76,6 +78,10 @@ class Facets:
         blend = partial(self._heights, places)
         parts = in_chunks(blend, len(places), chunk_size(3 * BLENDED), -1, "Building the surface")
         return np.concatenate([np.empty(0), *parts])
+
+    def normals_at(self, places: Floats) -> Floats:
+        near, weights = self._around(places, BLENDED)
+        return unit((weights[:, None] @ self.normals.take(near, axis=0))[:, 0])
 
     def smoothed(self) -> "Facets":
         """Each sample moved onto a quadratic patch, of the size that best predicts a sample left out."""
@@ -119,4 +125,8 @@ class Facets:
         fit = (inverse @ (weighted @ (offsets @ normals[..., None])))[..., 0]
         tilt = np.einsum("nt,ntx->nx", fit[:, 1:3] / radii, frames)
         tilt /= np.maximum(norms(tilt) / STEEPEST_TILT, 1)[:, None]
-        return raw[chunk] + fit[:, :1] * normals, unit(normals - tilt), np.abs(fit[:, 0]) / (1 - inverse[:, 0, 0])
+        return (
+            raw[chunk] + fit[:, :1] * normals,
+            unit(normals - tilt),
+            np.abs(fit[:, 0]) / (1 - inverse[:, 0, 0]),
+        )

@@ -13,12 +13,16 @@ from workbench.surfaces.base import Surface, frames_from_normals
 from workbench.surfaces.remesh import remesh
 from workbench.surfaces.repair import has_area, repaired
 
+# Faces that meet at a sharper turn are a crease, and a gentler one stands for a smooth surface.
+# An icosahedron turns 42° and so is a polyhedron; a ten-sided prism turns 36° and is a tube.
+CREASE_ANGLE = np.radians(40)
+
 
 class MeshSurface(Surface):
     """The surface made of the given triangles. Points are x, y, z.
 
     It may have any genus, boundaries and several pieces, and its triangles any size and winding.
-    Coincident vertices are welded; unused ones and repeated faces are dropped.
+    Coincident vertices are welded and seams stitched; unused vertices and repeated faces are dropped.
 
     Parameters
     ----------
@@ -26,10 +30,6 @@ class MeshSurface(Surface):
     faces : array of shape (m, 3)
         Indices into `vertices`, from 0.
     """
-
-    # Faces that meet at a sharper turn are a crease, and a gentler one stands for a smooth surface.
-    # An icosahedron turns 42° and so is a polyhedron; a ten-sided prism turns 36° and is a tube.
-    _crease_angle: float = np.radians(40)
 
     def __init__(self, vertices: ArrayLike, faces: ArrayLike) -> None:
         self._vertices, self._faces = repaired(vertices, faces)
@@ -99,7 +99,7 @@ class MeshSurface(Surface):
         corners = self._vertices[self._faces]
         areas = triangles.area_vectors(corners)
         one, other = triangles.twin_sides(self._faces)
-        smooth = dots(unit(areas)[one // 3], unit(areas)[other // 3]) > np.cos(self._crease_angle)
+        smooth = dots(unit(areas)[one // 3], unit(areas)[other // 3]) > np.cos(CREASE_ANGLE)
         one, other = one[smooth], other[smooth]
         fans = triangles.groups(
             self._faces.size, np.concatenate([one, other]), triangles.following(np.concatenate([other, one]))

@@ -4,7 +4,7 @@ import igl
 import numpy as np
 from scipy.spatial import KDTree
 
-from workbench._arrays import Floats, Ints, Mask, dots, norms, unit
+from workbench._arrays import Floats, Ints, norms
 from workbench.surfaces import triangles
 from workbench.surfaces.facets import BLENDED, Facets
 
@@ -59,7 +59,10 @@ def _march(facets: Facets, width: float) -> tuple[Floats, Ints]:
         corners = front[:, None] + CORNERS @ STRIDES
         new = np.setdiff1d(corners, nodes)
         slots = np.searchsorted(nodes, new)
-        nodes, heights = np.insert(nodes, slots, new), np.insert(heights, slots, facets.heights(positions(new)))
+        nodes, heights = (
+            np.insert(nodes, slots, new),
+            np.insert(heights, slots, facets.heights(positions(new))),
+        )
         above = heights[np.searchsorted(nodes, corners)] > 0
         cells = front[above.any(axis=1) & ~above.all(axis=1)]
         gaps, reaches = _gaps(positions(cells) + width / 2, facets, width)

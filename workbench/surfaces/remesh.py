@@ -21,6 +21,8 @@ FEWEST_FACES = 900
 TOLERANCE = 0.025
 # In a fold, also as a share of the gap: a split edge's midpoint must fall back on its own sheet.
 GAP_SHARE = 0.15
+# On a fine mesh, the vertices in a cube of this side share one measurement of the gap.
+PROBE_SPACING = 1 / 8
 # Rounds of moving each vertex towards the middle of its neighbours, where faces turn by under 25°.
 RELAXATIONS, SMOOTH_COSINE = 4, np.cos(np.radians(25))
 # A tight bend leaves slivers along it, which may be halved this many times.
@@ -64,25 +66,22 @@ def _bisected(vertices: Floats, faces: Ints, wanted: Mask) -> tuple[Floats, Ints
 
 def _tolerances(vertices: Floats, faces: Ints, project: Projection) -> Floats:
     """How far the mesh may stray at each vertex. A probe sent along the normal finds any other sheet."""
-    normals = _vertex_normals(vertices, faces)
+    cells = np.floor((vertices - vertices.min(axis=0)) / PROBE_SPACING) @ (2.0**17) ** np.arange(3)
+    _, probes, cell = np.unique(cells, return_index=True, return_inverse=True)
+    vertices, normals = vertices[probes], triangles.vertex_normals(vertices, faces)[probes]
     gaps: Floats = np.full(len(vertices), TOLERANCE / GAP_SHARE)
     for height in np.array([1, -1, 0.2, -0.2]) * TOLERANCE / GAP_SHARE:
         landing = (project(vertices + height * normals) - vertices) / height
         rise = dots(landing, normals)
         overhead = (rise > 0.2) & (rise > SMOOTH_COSINE * norms(landing))  # not just the side of a crease
         gaps = np.where(overhead, np.minimum(gaps, rise * abs(height)), gaps)
-    return GAP_SHARE * gaps
-
-
-def _vertex_normals(vertices: Floats, faces: Ints) -> Floats:
-    areas = triangles.area_vectors(vertices[faces])
-    return unit(triangles.sum_by(faces.ravel(), np.repeat(areas, 3, axis=0)))
+    return GAP_SHARE * gaps[cell]
 
 
 def _relaxed(vertices: Floats, faces: Ints, project: Projection) -> Floats:
     """Vertices slid towards the mean of their neighbours, except on creases and boundaries."""
     starts, ends = triangles.sides(faces)
-    normals, facing = _vertex_normals(vertices, faces), unit(triangles.area_vectors(vertices[faces]))
+    normals, facing = triangles.vertex_normals(vertices, faces), unit(triangles.area_vectors(vertices[faces]))
     sharp = dots(normals[faces], facing[:, None]) < SMOOTH_COSINE
     pulls = triangles.sum_by(starts, vertices[ends] - vertices[starts]) / np.bincount(starts)[:, None]
     pulls[faces[sharp | triangles.rim_sides(faces)]] = 0

@@ -4,25 +4,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from workbench._arrays import Floats, Ints, Mask, dots, norms
+from workbench._arrays import Floats, Ints, Mask, dots, norms, unit
 from workbench.surfaces import triangles
 
 # Vertices nearer than this share of the mesh's extent are one: a few roundings in single precision.
 WELD_TOLERANCE = 5e-7
+# So are those nearer than this share of the shortest edge, as when parts were saved with few digits.
+WELD_EDGE_SHARE = 1e-3
 # A face whose height is under this share of its length has no direction worth trusting.
 FLAT_FACE = 1e-9
+# Each round halves the edges along a seam, so this joins patches up to a thousand times finer.
+STITCH_ROUNDS = 10
 
 
 def repaired(vertices: ArrayLike, faces: ArrayLike) -> tuple[Floats, Ints]:
     """The same surface with no repeated or unused parts, or a ValueError that says why there is none."""
     vertices, faces = _checked(vertices, faces)
-    faces = triangles.without_pinched(_welded(vertices, faces))
+    reach = _weld_reach(vertices, faces)
+    faces = _welded(vertices, faces, reach)
     faces = faces[np.sort(np.unique(np.sort(faces, axis=1), axis=0, return_index=True)[1])]
     solid = has_area(vertices[faces])
     if not solid.any():
         raise ValueError("Every face of the mesh has zero area. Check the vertices and the face indices.")
     # A flat face with one neighbour on each side seals a crack; any other is debris.
     faces = faces[solid | (triangles.faces_per_edge(faces) == 2).all(axis=1)]
+    vertices, faces = _stitched(vertices, faces, reach)
     _require_manifold(faces)
     return triangles.without_unused(vertices, _oriented(vertices, faces))
 
@@ -61,23 +67,56 @@ def _checked(vertices: ArrayLike, faces: ArrayLike) -> tuple[Floats, Ints]:
     return positions, whole
 
 
-def _welded(vertices: Floats, faces: Ints) -> Ints:
+def _weld_reach(vertices: Floats, faces: Ints) -> float:
+    rounding = WELD_TOLERANCE * float(np.ptp(vertices[faces.ravel()], axis=0).max())
+    lengths = triangles.side_lengths(vertices, faces)
+    lengths = lengths[lengths > rounding]
+    return max(rounding, WELD_EDGE_SHARE * float(lengths.min())) if len(lengths) else rounding
+
+
+def _welded(vertices: Floats, faces: Ints, reach: float) -> Ints:
     """Faces in which the first of each set of coincident vertices stands for them all."""
     used, corners = np.unique(faces, return_inverse=True)
-    reach = WELD_TOLERANCE * np.ptp(vertices[used], axis=0).max()
     pairs = KDTree(vertices[used]).query_pairs(reach, output_type="ndarray")
     labels = triangles.groups(len(used), *pairs.T)
     first = used[np.unique(labels, return_index=True)[1]]
-    return first[labels[corners]].reshape(-1, 3)
+    return triangles.without_pinched(first[labels[corners]].reshape(-1, 3))
+
+
+def _stitched(vertices: Floats, faces: Ints, reach: float) -> tuple[Floats, Ints]:
+    """Where a fine patch meets a coarse one, the long edges cut at the vertices that lie on them."""
+    for _ in range(STITCH_ROUNDS):
+        rim = np.flatnonzero(triangles.rim_sides(faces))
+        a, b = (vertices[end[rim]] for end in triangles.sides(faces))
+        if not len(rim):
+            break
+        # A vertex on an edge is nearer to its middle than its ends are.
+        offsets = a[KDTree(a).query((a + b) / 2)[1]] - a
+        lengths, along = norms(b - a), dots(offsets, unit(b - a))
+        on_edge = (
+            (norms(np.cross(offsets, unit(b - a))) < reach) & (reach < along) & (along < lengths - reach)
+        )
+        if not on_edge.any():
+            break
+        fractions = np.zeros(faces.shape)
+        fractions.flat[rim] = on_edge * along / lengths
+        vertices, faces = triangles.split(vertices, faces, fractions)
+        faces = _welded(vertices, faces, reach)
+    return vertices, faces
 
 
 def _require_manifold(faces: Ints) -> None:
-    counts = triangles.faces_per_edge(faces).ravel()
+    counts = triangles.faces_per_edge(faces)
+    if (loose := (counts == 1).all(axis=1).sum()) > max(len(faces) / 2, 1):
+        raise ValueError(
+            f"{loose} of the {len(faces)} faces share no edge with another, so the mesh is that many pieces. "
+            "Merge their nearby vertices, or pass the vertices to SampledSurface."
+        )
     if (counts > 2).any():
         side = np.argmax(counts)
         starts, ends = triangles.sides(faces)
         raise ValueError(
-            f"{counts[side]} faces meet at the edge between vertices {starts[side]} and {ends[side]}, "
+            f"{counts.max()} faces meet at the edge between vertices {starts[side]} and {ends[side]}, "
             "but a surface has at most two at any edge. Remove inner walls and fins from the mesh."
         )
 

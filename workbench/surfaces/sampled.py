@@ -4,17 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from workbench._arrays import Floats, unit
+from workbench._arrays import Floats, dots, unit
 from workbench.cloud import AdaptiveGraph, LocalDimension
 from workbench.surfaces import triangles
-from workbench.surfaces.facets import BLENDED, Facets
+from workbench.surfaces.facets import Facets
 from workbench.surfaces.mesh import MeshSurface
 from workbench.surfaces.reconstruct import MOST_CELLS, reconstruct
 
 # Pieces of another dimension are left out as debris if they hold less than this share of the points.
-DEBRIS_SHARE = 0.1
-# So is a piece too small to blend two neighbourhoods.
-FEWEST_POINTS = 2 * BLENDED
+DEBRIS_SHARE = 0.25
+# So is a piece this small: a few dozen strays can pass for a sheet.
+FEWEST_POINTS = 100
 # Tangents are fitted to this many neighbours. A cloud that needs more is thick with noise, and is pooled.
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 12, 24
 # The fewest will do if they stand off their plane by less than this share of their spread.
@@ -33,12 +33,15 @@ class SampledSurface(MeshSurface):
         Samples of the whole surface, not the data that a curve is fitted to.
     """
 
-    _crease_angle = np.pi  # any sharp turn is between two slivers of the grid
-
     def __init__(self, cloud: ArrayLike) -> None:
         table = self._table(cloud)
         self._count = len(table)
-        super().__init__(*reconstruct(_facets(*_two_dimensional(table)).smoothed()))
+        facets = _facets(*_two_dimensional(table)).smoothed()
+        super().__init__(*reconstruct(facets))
+        # The grid leaves slivers, whose own normals jump about.
+        normals = facets.normals_at(self._vertices)
+        sides = dots(normals, triangles.vertex_normals(self._vertices, self._faces))
+        self._corner_normals = np.where(sides[:, None] < 0, -normals, normals)[self._faces]
 
     def __repr__(self) -> str:
         return f"SampledSurface({self._count:,} points)"
@@ -52,7 +55,8 @@ def _two_dimensional(table: Floats) -> tuple[Floats, int]:
     rows = dimension.cloud_.rows  # one of each set of repeats
     rows = rows[dimension.labels_[rows] >= 0]
     pieces = dimension.labels_[rows]
-    found = dimension.component_dimensions_[pieces]
+    # A line drawn densely on a sheet is part of it, but a haze that touches it is not.
+    found = np.where(dimension.dimension_pw_[rows] > 2, 3, dimension.component_dimensions_[pieces])
     if np.mean(found != 2) > DEBRIS_SHARE:
         raise ValueError(
             f"The cloud is not a surface: {np.mean(found != 2):.0%} of it has dimension "
@@ -62,10 +66,14 @@ def _two_dimensional(table: Floats) -> tuple[Floats, int]:
         )
     rows = rows[(found == 2) & (np.bincount(pieces)[pieces] >= FEWEST_POINTS)]
     if len(rows) < FEWEST_POINTS:
-        raise ValueError(f"No piece of the cloud has {FEWEST_POINTS} distinct points. Sample it more densely.")
+        raise ValueError(
+            f"No piece of the cloud has {FEWEST_POINTS} distinct points. Sample it more densely."
+        )
     # The test also looks far where sheets are exactly flat, and could there take two of them for one.
     close = LocalDimension(n_neighbors=FEWEST_NEIGHBOURS).fit(dimension.cloud_)
-    is_clean = np.median(close.residuals_[rows, 1]) < CLEAN_RESIDUAL and np.median(close.dimension_pw_[rows]) == 2
+    is_clean = (
+        np.median(close.residuals_[rows, 1]) < CLEAN_RESIDUAL and np.median(close.dimension_pw_[rows]) == 2
+    )
     return table[rows], FEWEST_NEIGHBOURS if is_clean else int(np.median(dimension.n_neighbors_pw_[rows]))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from workbench._arrays import Floats, Ints, Mask, dots, norms
+from workbench._arrays import Floats, Ints, Mask, dots, norms, unit
 
 
 def sides(faces: Ints) -> tuple[Ints, Ints]:
@@ -60,6 +60,11 @@ def side_lengths(vertices: Floats, faces: Ints) -> Floats:
 def area_vectors(corners: Floats) -> Floats:
     """Each triangle's normal times its area, from corners of shape (n, 3, 3)."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+
+
+def vertex_normals(vertices: Floats, faces: Ints) -> Floats:
+    areas = area_vectors(vertices[faces])
+    return unit(sum_by(faces.ravel(), np.repeat(areas, 3, axis=0)))
 
 
 def corner_angles(corners: Floats) -> Floats:
