@@ -1,4 +1,8 @@
 import json
+import signal
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -80,3 +84,19 @@ def test_a_failure_leaves_every_file_untouched(line, message):
     with pytest.raises((ValueError, OSError), match=message):
         run(line)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_long_work_shows_progress_and_ctrl_c_stops_it_with_nothing_written():
+    command = [sys.executable, "-m", "workbench", "fit", "arc.csv", "--out", "a.csv", "--bootstrap", "100000"]
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
+        try:
+            assert any("/100000" in line for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            assert "Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert [path.name for path in Path().iterdir()] == ["arc.csv"]
