@@ -121,12 +121,23 @@ def _distances_round_hole(hole: float, sheet: Floats, sources: Ints) -> Floats:
     )
 
 
+def _solid_ball(n: int, rng: Generator, radius: float, centre: list[float]) -> Part:
+    points = radius * unit(rng.normal(size=(n, 3))) * np.cbrt(rng.random((n, 1))) + centre
+    return Part(points, 3, partial(straight_distances, points))
+
+
+def _linked(n: int, rng: Generator) -> list[Part]:
+    """A torus, a circle threaded through it, and a solid ball."""
+    [circle] = _sphere(1, n // 8, rng, shift=1)
+    ring = circle._replace(points=np.insert(circle.points, 1, 0, axis=1))
+    ball = _solid_ball(n // 4, rng, 0.45, [-0.7, 0, 1.25])
+    return [*_torus(n - n // 8 - n // 4, rng), ring, ball]
+
+
 def _mixed(n: int, rng: Generator) -> list[Part]:
     """A circle, a sphere and a solid ball."""
     n_circle, n_sphere = n // 6, n // 3
-    n_ball = n - n_circle - n_sphere
-    ball = unit(rng.normal(size=(n_ball, 3))) * np.cbrt(rng.random((n_ball, 1))) + [3, 0, 0]
-    solid = Part(ball, 3, partial(straight_distances, ball))
+    solid = _solid_ball(n - n_circle - n_sphere, rng, 1.0, [3, 0, 0])
     return [*_sphere(1, n_circle, rng, shift=-3), *_sphere(2, n_sphere, rng), solid]
 
 
@@ -141,5 +152,6 @@ _SHAPES: dict[str, Callable[[int, Generator], list[Part]]] = {
     "holed roll": partial(_roll, HOLE_RADIUS),
     "3-sphere": partial(_sphere, 3),
     "mixed": _mixed,
+    "linked": _linked,
 }
 CLOUDS = tuple(_SHAPES)
