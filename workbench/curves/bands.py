@@ -6,13 +6,16 @@ from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 
-from workbench._arrays import Floats, Ints
+from workbench._arrays import Floats, Ints, norms
 from workbench.curves.checks import check_request, check_weights
 from workbench.curves.estimator import PrincipalFlow
 from workbench.curves.evidence import FEWEST_POINTS, Evidence
+from workbench.curves.fitted import Fitted
 from workbench.curves.junctions import meetings
 from workbench.curves.mesh import Mesh
+from workbench.curves.noise import CORRIDOR
 from workbench.curves.pipeline import Request, draw_curves
 from workbench.curves.polyline import FREE, Polyline
 from workbench.curves.projection import project
@@ -29,13 +32,15 @@ class Band:
     """A pointwise confidence band round each of a fit's curves.
 
     `half_width` holds, for each curve, one distance for each of its points; `lower` and `upper`
-    are the band's right and left edges in the input's coordinates. `topology_stability` is the
-    share of resamples with the same numbers of loops, arcs and junctions as the fit.
+    are the band's right and left edges in the input's coordinates. `recurrence` is, at each
+    point, the share of resamples that had a curve there at all; the band is taken over those.
+    `topology_stability` is the share with the same numbers of loops, arcs and junctions as the fit.
     """
 
     half_width: list[Floats]
     lower: list[Floats]
     upper: list[Floats]
+    recurrence: list[Floats]
     level: float
     topology_stability: float
 
@@ -87,7 +92,7 @@ def bootstrap(
     seeds = np.random.SeedSequence(random_state).spawn(n_resamples)
     batches = (delayed(job.run)(seeds[start : start + BATCH]) for start in range(0, n_resamples, BATCH))
 
-    outcomes: list[tuple[Floats | None, bool]] = []
+    outcomes: list[tuple[Floats, bool]] = []
     with tqdm(
         total=n_resamples, desc="Resampling", delay=2, leave=False, disable=callback is not None
     ) as progress:
@@ -96,22 +101,39 @@ def bootstrap(
             progress.update(len(batch))
             if callback is not None and callback(len(outcomes)):
                 break
-    distances = [moved for moved, _ in outcomes if moved is not None]
-    if not distances:
-        raise ValueError(
-            "No resample had a curve in it, so there is no band. Use more points or more groups."
-        )
+    distances, same_topology = map(np.array, zip(*outcomes, strict=True))
+    return _band(fitted, distances, level, float(same_topology.mean()))
 
+
+def _band(fitted: Fitted, distances: Floats, level: float, topology_stability: float) -> Band:
+    """`distances` run from each point of the fit (columns) to the curves of each resample (rows)."""
+    # A curve outside the corridor is another curve: the stretch has gone, rather than moved.
+    corridor = CORRIDOR * fitted.bandwidth
+    recurs = distances < corridor
+    if not recurs.any():
+        raise ValueError(
+            "No resample had the fit's curves in it, so there is no band. "
+            "Pass the X that was fitted, and use more points or more groups."
+        )
+    moved = np.where(recurs, distances, np.where(recurs.any(axis=0), np.nan, corridor))
     sizes = np.cumsum([len(line.points) for line in fitted.lines])[:-1]
-    half_widths = np.split(np.quantile(distances, level, axis=0), sizes)
+    # Weibull's quantile covers a further draw at the stated rate, however few the resamples.
+    half_widths = np.split(np.nanquantile(moved, level, axis=0, method="weibull"), sizes)
     lower, upper = (
         [
-            surface.coordinates(surface.project(line.points + side * width[:, None] * line.normals(surface)))
+            _edge(fitted.surface, line, side * width)
             for line, width in zip(fitted.lines, half_widths, strict=True)
         ]
         for side in (-1, 1)
     )
-    return Band(half_widths, lower, upper, level, float(np.mean([same for _, same in outcomes])))
+    return Band(half_widths, lower, upper, np.split(recurs.mean(axis=0), sizes), level, topology_stability)
+
+
+def _edge(surface: Surface, line: Polyline, offsets: Floats) -> Floats:
+    """The curve moved to its left, without the loop that this makes inside a tight bend."""
+    edge = surface.project(line.points + offsets[:, None] * line.normals(surface))
+    clear = KDTree(line.points).query(edge)[0] >= 0.99 * norms(edge - line.points)
+    return surface.coordinates(edge[np.maximum.accumulate(np.where(clear, np.arange(len(edge)), 0))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,32 +149,30 @@ class _Resampler:
     weights: Floats
     units: Ints
 
-    def run(self, seeds: list[np.random.SeedSequence]) -> list[tuple[Floats | None, bool]]:
+    def run(self, seeds: list[np.random.SeedSequence]) -> list[tuple[Floats, bool]]:
         return [self._refit(np.random.default_rng(seed)) for seed in seeds]
 
-    def _refit(self, rng: np.random.Generator) -> tuple[Floats | None, bool]:
+    def _refit(self, rng: np.random.Generator) -> tuple[Floats, bool]:
         """How far each point of the fit is from the refitted curves, and whether the topology recurred."""
+        nodes = np.concatenate([line.points for line in self.lines])
+        nothing = np.full(len(nodes), np.inf), False
         count = self.units.max() + 1
         draws = np.bincount(rng.integers(count, size=count), minlength=count)
         sample = distinct(self.points, self.weights * draws[self.units])
         if len(sample) < FEWEST_POINTS:
-            return None, False
+            return nothing
         try:
             evidence = Evidence.gather(self.surface, sample, self.bandwidth, self.points[:0], self.mesh)
             *_, result = draw_curves(evidence, self.request)
         except NoCurve:
-            return None, False
-        offsets = project(
-            self.surface, self.mesh, result.lines, np.concatenate([line.points for line in self.lines])
-        )[2]
+            return nothing
+        offsets = project(self.surface, self.mesh, result.lines, nodes)[2]
         return np.abs(offsets), _topology(result.lines) == _topology(self.lines)
 
 
 def _topology(lines: list[Polyline]) -> tuple[int, ...]:
-    loops, free_ends = (
-        sum(line.closed for line in lines),
-        sum(line.joints.count(FREE) for line in lines if not line.closed),
-    )
+    loops = sum(line.closed for line in lines)
+    free_ends = sum(line.joints.count(FREE) for line in lines if not line.closed)
     return len(lines), loops, free_ends, len(meetings(lines))
 
 

@@ -30,8 +30,12 @@ TETHER = 8.0
 # It holds tighter in a gap, which is a stretch of this many nodes with no points.
 GAP_TETHER, GAP_NODES = 1.0, 7
 # Curvature changes fastest where it is large. The penalty falls as κ² + FLAT to this power, with
-# κ² averaged over BEND_NODES nodes and relative to its mean.
-RELAXATION, FLAT, BEND_NODES = 1.5, 0.25, 21
+# κ² averaged over two degrees of freedom and relative to its mean.
+RELAXATION, FLAT = 1.5, 0.25
+# Curvature is averaged over this many nodes, to quieten it.
+QUIET = 5
+# A circle has three degrees of freedom, and every curve is allowed one more.
+LEAST_FREEDOM = 4.0
 
 
 def refine(
@@ -47,39 +51,24 @@ def refine(
         return line
     stiffness = ON_A_BRANCH if max(line.joints) >= 0 else SIGMAS_PER_FREEDOM
     pinned = [end for end in (0, -1) if line.joints[end] == PINNED]
+    freedom = LEAST_FREEDOM
     for round_ in range(ROUNDS):
         normals = line.normals(surface)
         curvature = line.curvature(normals)
         # The flow's curve is too rough for its curvature to mean anything.
-        bend = line.running_mean(curvature, 5) if round_ else np.zeros(len(normals))
+        bend = line.running_mean(curvature, QUIET) if round_ else np.zeros(len(normals))
         response = _curvature_response(surface, line, normals, curvature) if round_ else bend
+        penalty = _curvature_change(line, curvature, response, _rigidity(line, bend, freedom))
 
         feet = find_feet(line, normals, sample.points, shares * line.length)
         alongside = np.abs(feet.arc - line.length / 2) < line.length / 2 + 2 * h
         noise = noise_along(line, feet.segment, np.where(alongside, feet.offset, np.inf), sample, h)
-        data = _observations(
-            feet,
-            sample,
-            alongside * declustering(line, feet.segment, sample)[feet.segment],
-            noise[feet.segment],
-            bend[feet.segment],
-            h,
-        )
-        tethers = find_feet(line, normals, origin.points, np.linspace(0, line.length, len(origin.points)))
-        counts = totals(feet.segment, np.sign(data.weights), len(line.steps))
-        in_gap = line.running_mean(counts, GAP_NODES) < 0.5 / GAP_NODES
-        errors = h * np.where(in_gap, GAP_TETHER, TETHER)[tethers.segment]
-        data += _at(tethers, tethers.offset, loyalty * data.weights.sum() / len(errors) + errors**-2)
+        counted = alongside * declustering(line, feet.segment, sample)[feet.segment]
+        data = _observations(feet, sample, counted, noise[feet.segment], bend[feet.segment], h)
+        data += _tethers(line, normals, origin, data, h, loyalty)
 
-        freedom = max(line.length / (stiffness * min(float(np.median(noise)), h)), 4)
-        shift = smooth(
-            data,
-            _curvature_change(line, curvature, bend, response),
-            len(normals),
-            line.closed,
-            pinned,
-            freedom,
-        )
+        most = max(line.length / (stiffness * min(float(np.median(noise)), h)), LEAST_FREEDOM)
+        shift, freedom = smooth(data, penalty, len(normals), line.closed, pinned, most)
         line = line.through(surface.project(line.points + np.clip(shift, -2 * h, 2 * h)[:, None] * normals))
 
         arcs = (1 - feet.fraction) * line.arc[feet.segment] + feet.fraction * line.arc[feet.segment + 1]
@@ -100,6 +89,15 @@ def _observations(feet: Feet, sample: Sample, counted: Floats, noise: Floats, be
     return _at(feet, targets, per_weight * trust * sample.weights / noise**2)
 
 
+def _tethers(line: Polyline, normals: Floats, origin: Polyline, data: Rows, h: float, loyalty: float) -> Rows:
+    """The curve as it came, as further observations."""
+    feet = find_feet(line, normals, origin.points, np.linspace(0, line.length, len(origin.points)))
+    counts = totals(data.first, np.sign(data.weights), len(line.steps))
+    in_gap = GAP_NODES * line.running_mean(counts, GAP_NODES) < 0.5
+    errors = h * np.where(in_gap, GAP_TETHER, TETHER)[feet.segment]
+    return _at(feet, feet.offset, loyalty * data.weights.sum() / len(errors) + errors**-2)
+
+
 def _at(feet: Feet, targets: Floats, weights: Floats) -> Rows:
     return Rows(feet.segment, np.column_stack([1 - feet.fraction, feet.fraction]), targets, weights)
 
@@ -108,19 +106,25 @@ def _curvature_response(surface: Surface, line: Polyline, normals: Floats, curva
     """κ² + K: how fast curvature grows as the whole curve moves to its left."""
     nudge = 0.05 * line.length / len(normals)
     moved = line.through(surface.project(line.points + nudge * normals))
-    return line.running_mean((moved.curvature(moved.normals(surface)) - curvature) / nudge, 5)
+    return line.running_mean((moved.curvature(moved.normals(surface)) - curvature) / nudge, QUIET)
 
 
-def _curvature_change(line: Polyline, curvature: Floats, bend: Floats, response: Floats) -> Rows:
+def _rigidity(line: Polyline, bend: Floats, freedom: float) -> Floats:
+    """The relative weight of the penalty at each node."""
+    squared = line.running_mean(bend**2, int(2 * len(bend) / max(freedom, LEAST_FREEDOM)))
+    weights: Floats = (squared / (squared.mean() + line.length**-2) + FLAT) ** -RELAXATION
+    return weights / weights.mean()
+
+
+def _curvature_change(line: Polyline, curvature: Floats, response: Floats, rigidity: Floats) -> Rows:
     """After a shift f the curvature is κ + f″ + (κ² + K) f. Each row is its step between two nodes."""
     size, area = len(curvature), (line.length / len(line.steps)) ** 2
     first = np.arange(size if line.closed else size - 3)
     left, right = (first + 1) % size, (first + 2) % size
     ones = np.ones(len(first))
     coefficients = np.column_stack([-ones, 3 - area * response[left], area * response[right] - 3, ones])
-    squared = line.running_mean(bend**2, BEND_NODES)[[left, right]].mean(axis=0)
-    weights = (squared / (squared.mean() + line.length**-2) + FLAT) ** -RELAXATION
-    return Rows(first, coefficients, area * (curvature[left] - curvature[right]), weights / weights.mean())
+    targets = area * (curvature[left] - curvature[right])
+    return Rows(first, coefficients, targets, (rigidity[left] + rigidity[right]) / 2)
 
 
 def _extent(line: Polyline, arcs: Floats, weights: Floats, noise: Floats, h: float) -> tuple[float, float]:

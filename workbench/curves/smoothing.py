@@ -27,8 +27,8 @@ class Rows:
 
 def smooth(
     data: Rows, penalty: Rows, size: int, closed: bool, pinned: list[int], most_freedom: float
-) -> Floats:
-    """The f that minimises data misfit plus μ times penalty misfit, and is 0 at `pinned`.
+) -> tuple[Floats, float]:
+    """The f, 0 at `pinned`, that minimises data misfit plus μ times penalty misfit; and its freedom.
 
     Data weights are inverse variances. μ maximises the restricted likelihood, among those that
     leave at most `most_freedom` effective degrees of freedom.
@@ -58,9 +58,10 @@ def smooth(
     # d log det / d log μ = size − trace of the hat matrix.
     freedom = size - np.gradient(log_determinant, LOG_STRENGTHS)
     least = np.interp(-most_freedom, -freedom, LOG_STRENGTHS)
-    shift: Floats = solve(max(_vertex_of_parabola(deviance), least))[0][place]
+    chosen = max(_vertex_of_parabola(deviance), float(least))
+    shift = solve(chosen)[0][place]
     shift[pinned] = 0
-    return shift
+    return shift, float(np.interp(chosen, LOG_STRENGTHS, freedom))
 
 
 def _vertex_of_parabola(deviance: Floats) -> float:
