@@ -22,7 +22,7 @@ ROWS = np.random.default_rng(0).permutation(POINTS)[:50].tolist()
 
 def cases() -> Iterator[Case]:
     yield from _graph(_opened(GraphDashboard(), "Swiss roll with a hole"))
-    yield from _dimension(_opened(DimensionDashboard(), "Curve, sphere and ball"))
+    yield from _dimension(_opened(DimensionDashboard(), "Ring, torus and ball"))
     yield from _flow(_opened(FlowDashboard(), "Sphere: star"))
 
 

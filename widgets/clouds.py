@@ -43,7 +43,7 @@ def _hypocentres(region: Any) -> Example:
 
 
 EXAMPLES = {
-    "Curve, sphere and ball": _random("mixed"),
+    "Ring, torus and ball": _random("linked"),
     "Swiss roll": _random("swiss roll"),
     "Swiss roll with a hole": _random("holed roll"),
     "Uneven circles": _random("uneven circles"),

@@ -58,10 +58,10 @@ def test_a_value_set_from_python_is_kept_exactly_and_moves_the_handle():
 def test_an_auto_slider_keeps_within_its_limits():
     slider = AutoSlider("Scale", "", limits=(3, 20), whole=True)
     slider.report(8)
-    ends = []
-    for slider.handle.value in (slider.handle.min, slider.handle.max):
-        ends.append(slider.value)
-    assert ends == [3, 20]
+    slider.handle.value = slider.handle.min
+    assert slider.value == 3
+    slider.handle.value = slider.handle.max
+    assert slider.value == 20
 
 
 def test_a_script_recomputes_only_what_depends_on_a_change():

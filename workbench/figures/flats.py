@@ -111,18 +111,21 @@ def own_residuals(estimator: Any) -> Floats:
 
 
 def _by_dimension(scene: CloudScene, estimator: Any) -> list[Trace]:
-    found = np.where(estimator.undecided_, -1, estimator.dimension_pw_)
-    values, counts = np.unique(found, return_counts=True)
-    if np.ptp(estimator.dimension_pw_) >= len(CLASSES):  # too many for a colour each
-        return scene.shaded(np.where(found < 0, np.nan, found), "Dimension")
-    return [
-        scene.dots(
-            scene.rows[found[scene.rows] == value],
-            f"{'Undecided' if value < 0 else f'Dimension {value}'} ({count / len(found):.0%})",
-            color=style.OUTLIER if value < 0 else DIMENSION_COLORS[(value - 1) % len(CLASSES)],
-        )
-        for value, count in zip(values, counts, strict=True)
-    ]
+    found, guessed = estimator.dimension_pw_, estimator.undecided_
+    if np.ptp(found) >= len(CLASSES):  # too many for a colour each
+        return scene.shaded(found.astype(float), "Dimension")
+    if guessed.any():
+        scene.notes.append(f"pale: only a best guess ({guessed.sum():,} points)")
+    traces = []
+    for value, count in zip(*np.unique(found, return_counts=True), strict=True):
+        rows, color = scene.rows[found[scene.rows] == value], DIMENSION_COLORS[(value - 1) % len(CLASSES)]
+        traces += [
+            scene.dots(rows[~guessed[rows]], f"Dimension {value} ({count / len(found):.0%})", color=color),
+            scene.dots(rows[guessed[rows]], label=f"Dimension {value}, at a guess", color=color, opacity=0.4),
+        ]
+        if guessed[rows].all():  # plotly leaves an empty trace out of the legend
+            traces[-1].update(name=traces[-2].name, showlegend=True)
+    return traces
 
 
 def _outline(scene: CloudScene, flat: Any, near: Floats) -> Floats:
