@@ -42,10 +42,11 @@ def test_the_globe_faces_its_events_across_the_date_line(flow):
 
 
 def test_milestones_are_at_their_distances_along_the_curve(flow):
-    *_, ticks, labels = figures.globe(flow, EVENTS).data
+    figure = figures.globe(flow, EVENTS)
+    ticks, labels = figure.data[-1], figure.layout.scene.annotations
     feet = np.column_stack([ticks.x, ticks.y, ticks.z])[::3].astype(float)
     along = flow.transform(GLOBE.coordinates(GLOBE.project(feet)))[:, 1]
-    assert along == pytest.approx([float(text.replace(",", "")) for text in labels.text], abs=10)
+    assert along == pytest.approx([float(label.text.replace(",", "")) for label in labels], abs=10)
 
 
 @pytest.mark.parametrize("columns", [[], ["mag"], ["depth", "time"]])

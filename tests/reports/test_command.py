@@ -14,10 +14,12 @@ from workbench.reports import library
 PARAMETERS = 'side = 2  # of the square\nlabel: str = ""\nloud = False'
 SQUARE = """
 import warnings
+from tqdm import trange
 from workbench.reports import Findings, say
 if side < 0:
     raise ValueError(f"side must not be {side}.")
 say(f"Label {label!r}, loud {loud!r}")
+list(trange(3, disable=False))
 warnings.warn("Mind the corners.")
 findings = Findings()
 findings.claim("The square is small", area=side**2, at_most=5)
@@ -65,7 +67,8 @@ def test_a_report_is_a_page_a_notebook_and_numbers_which_a_failed_run_leaves_alo
     page = (folder / "square.html").read_text(encoding="utf-8")
     assert "<p>Label &#x27;&lt;b&gt;007&#x27;, loud True</p>" in page
     assert "does not hold" in page
-    assert '<pre class="warning">Mind the corners.\n</pre>' in page
+    assert '<pre class="warning">Mind the corners.</pre>' in page
+    assert page.count('<pre class="warning">') == 1
     assert json.loads((folder / "square.json").read_bytes())["numbers"] == {"area": 9}
     assert nbformat.read(folder / "square.ipynb", as_version=4).cells[-1].outputs
 

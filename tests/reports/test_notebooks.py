@@ -37,6 +37,7 @@ AT_MOST = {
     "star": {"published_two_fold": 0.36, "default_two_fold": 0.23, "default_six_fold": 0.39},
     "torus": {"published_loop": 0.6, "default_loop": 0.12, "default_meridian": 0.2, "default_knot": 0.22},
 }
+AT_LEAST = {"plates": {"f1": 0.72, "recall": 0.64}}
 NAMES = [
     name if name == "earthquakes" else pytest.param(name, marks=pytest.mark.slow)
     for name in reports.available()
@@ -54,6 +55,8 @@ def test_a_report_finds_what_it_should(report, name):
     assert failures(finished) == NOT_REPRODUCED.get(name, set())
     for key, limit in AT_MOST.get(name, {}).items():
         assert finished.numbers[key] <= limit, key
+    for key, limit in AT_LEAST.get(name, {}).items():
+        assert finished.numbers[key] >= limit, key
     assert finished.html.stat().st_size < MAX_BYTES
 
 

@@ -55,7 +55,8 @@ def chart(traces: list[Trace], x: str, y: str, log: str, title: str | None) -> g
             figure.layout[f"{axis}axis"].update(
                 type="log", dtick=ticks, minorloglabels="complete", tickformat="~g"
             )
-    figure.layout.legend.update(itemsizing="trace", itemwidth=40)  # so that dashes show
+    if any(trace.line.dash not in (None, "solid") for trace in figure.select_traces({"type": "scatter"})):
+        figure.layout.legend.update(itemsizing="trace", itemwidth=40)  # or the dashes would not show
     return style.styled(figure, title, CHART_HEIGHT)
 
 

@@ -23,9 +23,8 @@ DEPTH_CLASSES = {
 }
 MAX_MILESTONES = 9
 TICK_LENGTH = 0.035  # of the curve's length
-LABEL_REACH = 1.6  # ticks
+LABEL_REACH = 1.8  # ticks
 CROWD = 5  # a label goes on the side where this many events are farthest away
-LABEL_LAYER = 12  # text is flat, and must clear the curved ground
 DOT_SCALE = 1.8  # plotly draws 3D markers about half as large once each has a size of its own
 
 
@@ -35,9 +34,10 @@ def globe(fit: Fit, events: pd.DataFrame, *, band: Any = None, title: str | None
     drawn = events.iloc[style.sample(len(events))]
     quakes = [_quakes(canvas, drawn[rows], name, color) for name, color, rows in depth_classes(drawn)]
     traces = [*canvas.backdrop(), _plates(canvas), *quakes, *curve_traces(canvas, fit, band=band)]
+    figure = scene(canvas, traces, title)
     if len(fit.curves_) == 1:
-        traces += _milestones(canvas, fit)
-    return scene(canvas, traces, title)
+        _add_milestones(figure, canvas, fit)
+    return figure
 
 
 def world_map(fit: Fit, events: pd.DataFrame | None = None, *, title: str | None = None) -> go.Figure:
@@ -92,7 +92,7 @@ def _quakes(canvas: Canvas, events: pd.DataFrame, name: str, color: str) -> Trac
     return trace
 
 
-def _milestones(canvas: Canvas, fit: Fit) -> list[Trace]:
+def _add_milestones(figure: go.Figure, canvas: Canvas, fit: Fit) -> None:
     """Labelled ticks at round distances along the curve, which tie the globe to the profiles."""
     surface, [curve] = fit.surface, fit.curves_
     steps = np.outer(10.0 ** np.arange(-3, 6), [1, 2, 5]).ravel()
@@ -105,14 +105,10 @@ def _milestones(canvas: Canvas, fit: Fit) -> list[Trace]:
     stroke = np.where(room[0] > room[1], tick, -tick) * left
     base, tip, label = (surface.coordinates(feet + reach * stroke) for reach in (0, 1, LABEL_REACH))
     ticks = canvas.curves(list(np.stack([base, tip], axis=1)), "km along the curve", style.INK, width=2.5)
-    labels = canvas.view.scatter(
-        **canvas.positions(label, LABEL_LAYER),
-        mode="text",
-        text=[f"{mark:,g}" for mark in marks],
-        textposition="middle center",
-        textfont={"color": style.INK, "size": 13},
-        legendgroup=ticks.legendgroup,
-        showlegend=False,
-        hoverinfo="skip",
-    )
-    return [ticks, labels]
+    places = canvas.positions(label)
+    labels = [
+        {"text": f"{mark:,g}", "showarrow": False, **{axis: places[axis][index] for axis in places}}
+        for index, mark in enumerate(marks)
+    ]
+    # Annotations lie over the scene, where a trace's text would be cut off by the curved ground.
+    figure.add_trace(ticks).update_layout({"scene_annotations" if "z" in places else "annotations": labels})

@@ -1,5 +1,6 @@
 """An executed notebook as one HTML page that needs no network."""
 
+import re
 from datetime import date
 from importlib.metadata import version
 from typing import Any
@@ -24,8 +25,13 @@ def page(executed: Any, title: str, parameters: dict[str, Any]) -> str:
         today=date.today(),
         markdown=markdown2html_mistune,
         highlight=lambda code: highlight(code, PythonLexer(), HtmlFormatter()),
-        strip_ansi=strip_ansi,
+        printed=_printed,
         code_style=HtmlFormatter().get_style_defs(".highlight"),
         plotly_js=get_plotlyjs(),
         plotly_config=CONFIG,
     )
+
+
+def _printed(text: str) -> str:
+    """Terminal output without its colours, or the progress bars that it drew over and over."""
+    return re.sub(r"\r[^\r\n]*", "", strip_ansi(text)).strip("\n")  # type: ignore[no-untyped-call]

@@ -1,13 +1,16 @@
 """What the two earthquake reports share: the catalogue, and distances on the globe."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
+from sklearn.base import clone
 
 from workbench import datasets, io
 from workbench._arrays import Floats, Ints
@@ -84,6 +87,14 @@ def swarms(events: pd.DataFrame) -> Ints:
         cells.append(events["time"].dt.floor(f"{SWARM_DAYS}D"))
     labels: Ints = events.groupby(cells, dropna=False).ngroup().to_numpy()
     return labels
+
+
+def unseen_km(flow: Any, events: pd.DataFrame) -> Floats:
+    """The distances from half of the swarms to the curves that `flow` fits to the other half."""
+    labels = swarms(events)
+    seen = np.random.default_rng(0).permutation(labels.max() + 1)[labels] % 2 == 0
+    with warnings.catch_warnings(action="ignore"):  # they would repeat those of the whole fit
+        return km_to(clone(flow).fit(events[seen]).curves_, events[~seen])
 
 
 def stations(lines: Iterable[Curve | Floats]) -> Floats:
