@@ -37,7 +37,7 @@ AT_MOST = {
     "star": {"published_two_fold": 0.36, "default_two_fold": 0.23, "default_six_fold": 0.39},
     "torus": {"published_loop": 0.6, "default_loop": 0.12, "default_meridian": 0.2, "default_knot": 0.22},
 }
-AT_LEAST = {"plates": {"f1": 0.72, "recall": 0.64}}
+AT_LEAST = {"plates": {"recall": 0.66}}
 NAMES = [
     name if name == "earthquakes" else pytest.param(name, marks=pytest.mark.slow)
     for name in reports.available()

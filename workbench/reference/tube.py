@@ -98,7 +98,8 @@ class Tube:
 
 def smooth_sign(values: Floats, dx: float) -> Floats:
     """The sign, faded over a cell so that the nodes beside a zero set barely move it."""
-    return values / np.sqrt(values**2 + dx**2)
+    faded: Floats = values / np.sqrt(values**2 + dx**2)
+    return faded
 
 
 def _neighbours(cells: Ints) -> Ints:

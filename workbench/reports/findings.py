@@ -87,7 +87,8 @@ def say(text: str) -> None:
     """Show a computed sentence as a paragraph. It is never read as markup, so may quote users' files."""
     from IPython.display import publish_display_data
 
-    publish_display_data({"text/html": f"<p>{escape(text)}</p>", "text/plain": text})
+    paragraph = {"text/html": f"<p>{escape(text)}</p>", "text/plain": text}
+    publish_display_data(paragraph)  # type: ignore[no-untyped-call]
 
 
 def _scalar(key: str, number: Any) -> Any:

@@ -46,7 +46,7 @@ def load_catalogue(
     elif source == "usgs":
         given = {key: value for key, value in selection.items() if value is not None}
         query = datasets.PAPER_QUERY if not (start or end) else {"min_magnitude": 4.0}
-        events = datasets.fetch_earthquakes(**query | given)  # type: ignore[arg-type]
+        events = datasets.fetch_earthquakes(**query | given)
         origin = "a download from the USGS event service"
     else:
         events = io.read_points(source, columns=columns, encoding=encoding)
