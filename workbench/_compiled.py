@@ -31,7 +31,9 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("workbench."):
             self.given = True
-            logging.getLogger("workbench").warning("Compiling for this machine. It takes seconds, and only once.")
+            logging.getLogger("workbench").warning(
+                "Compiling for this machine. It takes seconds, and only once."
+            )
 
     def on_end(self, ended: event.Event) -> None:
         pass

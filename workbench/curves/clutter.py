@@ -56,7 +56,7 @@ def find_sites(surface: Surface, sample: Sample, bandwidth: float) -> Sites:
     origins = np.linspace(0, len(sites) - 1, PROBES).astype(int)
     turns = GOLDEN_ANGLE * np.arange(PROBES)[:, None]
     outward = np.cos(turns) * frames[origins, 0] + np.sin(turns) * frames[origins, 1]
-    probes = sites.points[origins] + PROBE_DISTANCE * bandwidth * outward
+    probes = surface.project(sites.points[origins] + PROBE_DISTANCE * bandwidth * outward)
     # A low quantile, because many probes land on another stretch of curve.
     background = np.quantile(_density(sites, bandwidth, *tree.query(probes, _counting(sites))), 1 / 3)
     # Above it by half and by four standard errors, since every site is tested.

@@ -28,7 +28,7 @@ def is_a_crest(surface: Surface, sites: Sites, path: Polyline, on_data: Mask, al
     flanks = FLANKS[: max(1, np.searchsorted(FLANKS, line.length / h / 3))] if alone else FLANKS
     offsets = h * np.concatenate([[0], flanks, -flanks])
     probes = line.points[crossings] + offsets[:, None, None] * line.normals(surface)[crossings]
-    counts = sites.density(probes.reshape(-1, probes.shape[-1])).reshape(len(offsets), -1)
+    counts = sites.density(surface.project(np.concatenate(probes))).reshape(len(offsets), -1)
 
     if not alone:  # a branch's flanks cross other bands, which a mean of logarithms plays down
         levels = np.log1p(counts).mean(axis=1)

@@ -73,14 +73,17 @@ class Front:
         following = np.arange(1, sizes[-1] + 1)
         following[sizes[1:] - 1] = np.where([s.line.closed for s in strands], sizes[:-1], sizes[1:] - 1)
         starts, neighbours, ring_edges = mesh.rings
+        seeds = np.concatenate([strand.vertices for strand in strands])
         band, distance, approach = _redistance(
             mesh.vertices, starts, neighbours, mesh.spacing,
             np.concatenate([strand.line.points for strand in strands]),
             following,
-            np.concatenate([strand.vertices for strand in strands]),
+            seeds,
             np.concatenate(moves),
         )  # fmt: skip
-        signed = distance - approach
+        # Measuring again from the polygon would shrink a curve at rest, so its own vertices keep their values.
+        resting = np.isin(band, seeds) & (np.abs(approach) < CLEARANCE * mesh.spacing[band])
+        signed = np.where(resting, self.distance[band], distance) - approach
         frozen = mesh.boundary.copy()
         frozen[[vertex for strand in strands for vertex in strand.backstops]] = True
         crossed, distances = self.crossed.copy(), self.distance.copy()

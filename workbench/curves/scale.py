@@ -36,27 +36,29 @@ def choose_bandwidth(surface: Surface, sample: Sample) -> float:
         weights = np.ones(len(points))
     else:
         points, weights = sample.points, sample.weights
-    for candidates in _ever_more_crowded(points):
-        centres = candidates[_evenly_by_weight(weights[candidates], BALLS)]
-        if bandwidth := _band_width(surface, points, weights, centres):
-            return bandwidth
-    raise NoCurve(
-        "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
-        "If a faint curve hides in them, give its half-width as bandwidth"
-    )
+    bandwidth = _band_width(surface, points, weights, np.arange(len(points)))
+    if bandwidth == np.inf:  # most points may be background
+        for crowded in _ever_more_crowded(points):
+            bandwidth = min(bandwidth, _band_width(surface, points, weights, crowded))
+    if bandwidth == np.inf:
+        raise NoCurve(
+            "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
+            "If a faint curve hides in them, give its half-width as bandwidth"
+        )
+    return bandwidth
 
 
 def _ever_more_crowded(points: Floats) -> Iterator[Ints]:
-    """All the points; then, in case most are background, ever smaller shares of the most crowded."""
-    yield np.arange(len(points))
+    """The more crowded half of the points, the more crowded half of those, and so on."""
     order = np.argsort(KDTree(points).query(points, [CROWD])[0][:, 0], kind="stable")
     while len(order) >= 2 * BALLS:
         order = order[: len(order) // 2]
         yield np.sort(order)
 
 
-def _band_width(surface: Surface, points: Floats, weights: Floats, centres: Ints) -> float | None:
-    """The bandwidth that balls round `centres` suggest, if at some radius they see a band."""
+def _band_width(surface: Surface, points: Floats, weights: Floats, among: Ints) -> float:
+    """The bandwidth that balls round the points `among` suggest; `inf` if at no radius they see a band."""
+    centres = among[_evenly_by_weight(weights[among], BALLS)]
     diameter = 2 * norms(points - points.mean(axis=0)).max()
     radii = diameter * 2.0 ** (np.arange(1 - RADII, 1) / RADII_PER_OCTAVE)
     moments = _shell_moments(points, weights, surface.frames(points), centres, diameter).cumsum(axis=1)
@@ -66,13 +68,14 @@ def _band_width(surface: Surface, points: Floats, weights: Floats, centres: Ints
     telling = (counts >= LEAST_IN_BALL) & (in_core < CLUMP)
     roundness = np.median(np.where(telling, small / np.maximum(large, 1e-300), 1), axis=0)
     if roundness.min() > ROUNDEST_CURVE * min(len(points) / FEW_POINTS, 1):
-        return None
+        return np.inf
     # Larger balls may be thinner still, but they measure the curve's bends rather than its noise.
     level = max(BAND_LIKE, roundness.min())
     best = int(np.argmax(roundness <= level))
     pair = [best, max(best - 1, 0)]  # interpolated, so that the bandwidth never jumps with the data
     noise = np.interp(level, roundness[pair], np.sqrt(np.median(small[:, pair], axis=0)))
     spacing = 2 * radii[best] / np.median(counts[:, best])
+    # The ball clips the noise's tails, and a kernel narrower than the spacing sees single points.
     return float(max(1.25 * noise, 1.5 * spacing))
 
 

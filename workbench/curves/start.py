@@ -21,9 +21,7 @@ def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
     network = skeleton.loops() if topology == "closed" else skeleton.network(loops=topology != "open")
     if not network.any():
         raise NoCurve(
-            "the points do not curve back on themselves. Use topology='auto'"
-            if topology == "closed"
-            else f"at bandwidth {skeleton.h:.3g} no band of points is both long and denser than its flanks"
+            f"at bandwidth {skeleton.h:.3g} no band of points is both long and denser than its flanks"
         )
     crossed = (
         network if topology == "network" else _without_junctions(skeleton, network, topology == "closed")

@@ -1,0 +1,155 @@
+"""Fits to known curves: the paper's cases, harder ones, and each option that changes the result."""
+
+import numpy as np
+import pytest
+
+import workbench as wb
+from workbench.datasets import FURTHER_CASES, PAPER_CASES, make_curves
+
+# Tight bends, sparse stretches, gaps and clumps cost accuracy. On every other case the limit is 0.12 noise sd.
+ROUGH = {"star": 0.16, "uneven-density": 0.14, "aftershocks": 0.3, "missing-corners": 1.2}
+
+
+def fit(name, n=2000, seed=0, pinned=False, **options):
+    """The fit, its mean error in noise sd, and whether its topology is right."""
+    sample = make_curves(name, n, random_state=seed)
+    flow = wb.PrincipalFlow(sample.surface, ends=sample.ends if pinned else None, **options).fit(
+        sample.points
+    )
+    error = sample.error(flow.curves_)
+    return flow, error.mean / sample.noise, error.same_topology
+
+
+@pytest.mark.parametrize("name", PAPER_CASES + FURTHER_CASES)
+def test_each_case_at_two_thousand_points(name):
+    _, errors, right = zip(*(fit(name, seed=seed) for seed in range(20, 25)), strict=True)
+    assert all(right)
+    assert np.mean(errors) <= ROUGH.get(name, 0.12)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:The data branch")
+def test_topology_is_right_in_99_fits_of_100_and_error_falls_with_n():
+    verdicts = []
+    for name in PAPER_CASES + FURTHER_CASES:
+        medians = []
+        for n in (200, 2000, 20_000) if name in PAPER_CASES else (2000, 20_000):
+            _, errors, right = zip(*(fit(name, n, seed) for seed in range(1000, 1010)), strict=True)
+            verdicts += right
+            medians.append(np.median(errors))
+        assert medians == sorted(medians, reverse=True), name
+    assert np.mean(verdicts) >= 0.99
+
+
+@pytest.mark.parametrize("name", ["ellipse", "star", "open-c"])
+def test_noise_free_points(name):
+    sample = make_curves(name, 500, noise=0)
+    flow = wb.PrincipalFlow(sample.surface).fit(sample.points)
+    assert sample.error(flow.curves_).same_topology
+    assert sample.error(flow.curves_).mean < 5e-4
+    assert not flow.outliers_.any()
+
+
+def test_a_curve_is_found_among_twice_as_many_outliers():
+    sample = make_curves("ellipse", 6000, outliers=2 / 3)
+    error = sample.error(wb.PrincipalFlow(sample.surface).fit(sample.points).curves_)
+    assert error.same_topology
+    assert error.mean < 0.2 * sample.noise
+
+
+def test_refinement_removes_the_flows_bias():
+    assert fit("star", 20_000)[1] < fit("star", 20_000, refine=False)[1] / 3
+
+
+@pytest.mark.parametrize("name", ["open-c", "sine", "open-c-outliers"])
+@pytest.mark.parametrize("start", ["data", "enclosing"])
+def test_given_ends_stay_pinned(name, start):
+    flow, error, right = fit(name, 500, pinned=True, start=start)
+    assert right
+    assert error < 0.2
+    np.testing.assert_allclose(flow.curves_[0].points[[0, -1]], flow.ends, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(20, 25))
+def test_the_enclosing_front_splits_into_the_two_circles(seed):
+    flow, error, right = fit("two-circles", 500, seed, start="enclosing")
+    assert len(flow.history_[0].curves) == 1
+    assert right
+    assert error < 0.2
+
+
+@pytest.mark.parametrize("name", ["star", "ellipse-outliers", "torus-loop", "plane-ellipse"])
+def test_the_enclosing_front_reaches_the_data(name):
+    _, error, right = fit(name, start="enclosing")
+    assert right
+    assert error < 0.2
+
+
+def test_a_start_curve_of_the_users():
+    turn = np.linspace(0, 2 * np.pi, 12)
+    flow, error, right = fit("ellipse", start=np.c_[0.8 * np.cos(turn), 0.8 * np.sin(turn), np.full(12, 0.6)])
+    assert flow.history_[0].curves[0].length > 1.2 * flow.curves_[0].length
+    assert right
+    assert error < 0.12
+
+
+def test_alignment_is_a_second_stage_that_squares_the_curve():
+    def slant(flow):
+        steps = np.abs(np.diff(flow.curves_[0].points[:, :2], axis=0))
+        return steps.min(axis=1).sum() / steps.max(axis=1).sum()
+
+    plain, aligned = (fit("missing-corners", 500, alignment=weight, refine=False)[0] for weight in (0, 1))
+    stages = [step.stage for step in aligned.history_]
+    assert stages == sorted(stages, key=["flow", "alignment"].index)
+    energies = [step.energy for step in aligned.history_ if step.stage == "alignment"]
+    assert energies[-1] < energies[0]
+    assert slant(aligned) < slant(plain) / 2
+
+
+@pytest.mark.parametrize("seed", range(20, 23))
+def test_bridging_gaps_halves_the_error_at_missing_corners(seed):
+    _, error, right = fit("missing-corners", 500, seed, bridge_gaps=True)
+    assert right
+    assert error < fit("missing-corners", 500, seed)[1] / 2
+
+
+@pytest.mark.parametrize(("name", "topology"), [("ellipse", "open"), ("open-c", "closed")])
+def test_topology_overrides_the_automatic_choice(name, topology):
+    flow = fit(name, topology=topology)[0]
+    assert [curve.closed for curve in flow.curves_] == [topology == "closed"]
+    assert not flow.outliers_.mean() > 0.01
+
+
+@pytest.mark.parametrize("seed", range(20, 23))
+@pytest.mark.parametrize(("name", "branches"), [("y", (0, 1, 2)), ("figure-eight", (0, 0, 1, 1))])
+def test_branches_meet_at_one_junction(name, branches, seed):
+    flow, error, right = fit(name, seed=seed, topology="network")
+    assert right
+    assert error < 0.2
+    assert flow.junction_branches_ == [branches]
+    np.testing.assert_allclose(flow.junctions_, [[0, 0, 1]], atol=0.03)
+
+
+@pytest.mark.parametrize("name", ["ellipse", "open-c", "two-circles", "loop-and-arc", "open-c-outliers"])
+def test_a_network_of_plain_curves_is_what_auto_gives(name):
+    network, auto = fit(name, topology="network")[0], fit(name)[0]
+    assert network.junctions_.shape == (0, 3)
+    assert [curve.length for curve in network.curves_] == [curve.length for curve in auto.curves_]
+
+
+def test_auto_points_to_network_when_the_data_branch():
+    with pytest.warns(UserWarning, match='The data branch.*topology="network"'):
+        fit("y")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_network_of_unequal_densities_and_widths(seed):
+    rng = np.random.default_rng(seed)
+    arms = [(0.5, 60_000, 0.02), (2.4, 2000, 0.04), (4.6, 60, 0.01)]
+    points = [
+        rng.random((n, 1)) * [np.cos(angle), np.sin(angle)] + rng.normal(0, width, (n, 2))
+        for angle, n, width in arms
+    ]
+    flow = wb.PrincipalFlow(wb.Plane(), topology="network").fit(np.vstack(points))
+    assert flow.junction_branches_ == [(0, 1, 2)]
+    np.testing.assert_allclose([curve.length for curve in flow.curves_], 1, atol=0.15)
