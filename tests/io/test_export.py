@@ -110,6 +110,7 @@ def test_a_bootstrap_band_is_exported(arc, tmp_path):
     wb.write_curves(flow, tmp_path / "curves.csv", band)
     written = pd.read_csv(tmp_path / "curves.csv")
     np.testing.assert_allclose(written["half_width"], band.half_width[0])
+    np.testing.assert_allclose(written["recurrence"], band.recurrence[0])
     np.testing.assert_allclose(written[["upper_longitude", "upper_latitude"]], band.upper[0])
 
 

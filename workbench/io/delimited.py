@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from workbench.io import names
-from workbench.io.layout import COMMENT, MISSING, SPACES, Layout, find_layout, layouts
+from workbench.io.layout import MISSING, SPACES, SURE_COMMENT, Layout, find_layout, layouts
 from workbench.io.source import File
 
 # The layout is judged on the comments at the top and this many more lines, or characters if rows are long.
@@ -19,7 +19,6 @@ SAMPLE_LINES = 120
 SAMPLE_CHARACTERS = 100_000
 SCAN_BYTES = 2**18
 
-_COMMENT_LINE = re.compile(f"^{COMMENT}.*", re.MULTILINE)
 _MAYBE_COMMENT = re.compile(rb"\n[ \0]*[#%>]")  # in any encoding
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _CODE_NAME = re.compile(r"(id|code|zip|station)$", re.IGNORECASE)
@@ -42,7 +41,7 @@ def read_delimited(file: File, encoding: str, decimal: str | None = None) -> pd.
     if isinstance(file.contents, Path) and _needs_no_cleaning(file, lines[:first]):
         table = _parse(file.contents, layout, lines[first:], skiprows=first, encoding=encoding, **marks)
     else:
-        table = _parse(BytesIO(_rows_only(file, encoding, first).encode()), layout, lines[first:], **marks)
+        table = _parse(BytesIO(_rows_only(file, encoding, layout).encode()), layout, lines[first:], **marks)
     if layout.separator == SPACES and table.iloc[:, -1].hasnans:
         _refuse_short_rows(file, encoding, layout)
     for column, cells in table.items():
@@ -61,7 +60,7 @@ def _opening_lines(text: Iterable[str]) -> list[str]:
     count = size = 0
     for line in text:
         lines.append(line.rstrip("\n"))
-        if line.strip() and not _COMMENT_LINE.match(line):
+        if line.strip() and not re.match(SURE_COMMENT, line):
             count, size = count + 1, size + len(line)
         if count >= SAMPLE_LINES or (size >= SAMPLE_CHARACTERS and count > 3):
             break
@@ -94,14 +93,15 @@ def _needs_no_cleaning(file: File, preamble: list[str]) -> bool:
         return not any(_MAYBE_COMMENT.search(b"\n" + block) for block in marked)
 
 
-def _rows_only(file: File, encoding: str, first_line: int) -> str:
+def _rows_only(file: File, encoding: str, layout: Layout) -> str:
     """The text with all but its rows blanked, so that line numbers stay true."""
+    first_line = layout.body[0].line
     with file.open_text(encoding) as text:
         for _ in range(first_line):
             text.readline()
         body = "\n" * first_line + text.read()
     if any(mark in body for mark in "#%>"):
-        body, comments = _COMMENT_LINE.subn("", body)
+        body, comments = re.subn(f"^{layout.comment}.*", "", body, flags=re.MULTILINE)
         if comments:
             warnings.warn(
                 f"Skipped {comments} line(s) among the rows that start with #, % or >.", stacklevel=5
@@ -166,7 +166,7 @@ def _refuse_short_rows(file: File, encoding: str, layout: Layout) -> None:
         if (
             number > layout.body[0].line
             and 0 < (found := len(line.split())) < width
-            and not _COMMENT_LINE.match(line)
+            and not re.match(layout.comment, line)
         ):
             raise ValueError(
                 f"line {number} has {found} values, not {width}, and spaces cannot show which is missing. "

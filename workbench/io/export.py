@@ -180,7 +180,7 @@ def _curve_table(flow: PrincipalFlow, band: Band | None) -> pd.DataFrame:
                         number  # both ends of a loop
                     )
         if band is not None:
-            columns["half_width"] = band.half_width[index]
+            columns |= {"half_width": band.half_width[index], "recurrence": band.recurrence[index]}
             for side, edges in (("lower", band.lower), ("upper", band.upper)):
                 columns |= {f"{side}_{axis}": edges[index][:, k] for k, axis in enumerate(surface.columns)}
         tables.append(pd.DataFrame(columns))

@@ -30,9 +30,11 @@ MISSING = frozenset(
 )
 # The marks that open a comment in most tools and in MATLAB, and a segment in GMT.
 COMMENT = rf" *(?!{'|'.join(map(re.escape, _SPREADSHEET_ERRORS))})[#%>]"
+# "#12" in a column of labels is one more label, but in a column of numbers it is a row struck out.
+SURE_COMMENT = rf"(?! *#\d+[,;|\t]){COMMENT}"
 
 NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*°?\s*[NSEW]?")
-_COMMENT_OPENING = re.compile(rf"{COMMENT}+\s*(?:(?:columns|fields)\s*:)?", re.IGNORECASE)
+_COMMENT_OPENING = re.compile(rf"{SURE_COMMENT}+\s*(?:(?:columns|fields)\s*:)?", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _DECIMAL_DIGITS = re.compile(r"\d[.,]\d")
 _UNITS = frozenset({"deg", "degrees", "°", "rad", "km", "m", "cm", "mm", "s"})
@@ -61,6 +63,11 @@ class Layout:
         return _fits(self.header, self.width, self.separator)
 
     @property
+    def comment(self) -> str:
+        """The pattern that opens a comment among the rows."""
+        return COMMENT if 0 in self.numeric else SURE_COMMENT
+
+    @property
     def numbers(self) -> list[str]:
         return [cell for row in self.body for cell in row.cells if NUMBER.fullmatch(cell)]
 
@@ -83,10 +90,12 @@ def find_layout(lines: list[str]) -> Layout:
     return max(candidates, key=_merit)
 
 
-def _merit(layout: Layout) -> tuple[bool, int, bool]:
+def _merit(layout: Layout) -> tuple[bool, bool, int, bool]:
+    # Rows of many lengths, when cut at spaces, hold free text between some other separator.
+    even = layout.separator != SPACES or all(len(row.cells) == layout.width for row in layout.body)
     # Counting characters, not cells, keeps "1,5;2,5" from being cut at its decimal commas.
     # Blank names are left by tabs that only line the columns up, and are better read as spaces.
-    return layout.header_fits, sum(map(len, layout.numbers)), all(layout.header)
+    return layout.header_fits, even, sum(map(len, layout.numbers)), all(layout.header)
 
 
 def _layout(lines: list[str], separator: str) -> Layout | None:
