@@ -129,6 +129,7 @@ def test_all_indexes_the_claims_and_carries_on_past_a_failure(workbench, tmp_pat
     index = (tmp_path / "reports/index.html").read_text(encoding="utf-8")
     assert "1 of 1 claims hold" in index
     assert '<a href="square.html">All about square</a>' in index
+    assert "<code>side = 1</code>" in index
     assert "ZeroDivisionError" in index
 
 
@@ -139,4 +140,4 @@ def test_a_sweep_in_parallel_gathers_its_numbers_in_order(workbench, tmp_path):
     numbers = pd.read_csv(tmp_path / "out/square-sweep/numbers.csv")
     assert numbers.fillna(0).to_dict("list") == {"side": [3, -1, 1], "area": [9, 0, 1]}
     index = (tmp_path / "out/square-sweep/index.html").read_text(encoding="utf-8")
-    assert index.index("9 ✗") < index.index("1 ✓")
+    assert index.index("The square is small") < index.index("9 ✗") < index.index("1 ✓")

@@ -27,7 +27,7 @@ def run_all(
     index = Path(out, "index.html")
     check_replaceable(index)
     runs = _perform(queue, jobs, progress)
-    write_together({index: render("index.html", title="Reports", runs=runs)})
+    write_together({index: render("index.html", title="Reports", runs=runs, parameters=parameters)})
     _raise_failures(runs, index)
     return index
 
@@ -60,7 +60,17 @@ def sweep(
     numbers = pd.DataFrame([getattr(outcome, "numbers", {}) for _, outcome in runs])
     table = pd.DataFrame(variants).join(numbers.rename(columns={key: f"{key}_measured" for key in grid}))
     index = folder / "index.html"
-    page = render("sweep.html", title=notebook.title, swept=list(grid), keys=list(numbers), runs=runs)
+    finished = [outcome for _, outcome in runs if isinstance(outcome, Report)]
+    statements = {claim.key: claim.statement for report in finished for claim in report.findings.claims}
+    rows = {key: statements.get(key, "") for key in numbers}
+    page = render(
+        "sweep.html",
+        title=notebook.title,
+        swept=list(grid),
+        rows=rows,
+        runs=runs,
+        parameters={**(parameters or {}), **grid},
+    )
     with atomic_path(folder / "numbers.csv") as draft:
         write_table(table, draft)
         write_together({index: page})

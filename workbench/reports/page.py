@@ -1,8 +1,6 @@
 """An executed notebook as one HTML page that needs no network."""
 
 import re
-from datetime import date
-from importlib.metadata import version
 from typing import Any
 
 from nbconvert.filters import markdown2html_mistune, strip_ansi
@@ -21,8 +19,6 @@ def page(executed: Any, title: str, parameters: dict[str, Any]) -> str:
         title=title,
         cells=executed.cells,
         parameters=parameters,
-        version=version("manifold-workbench"),
-        today=date.today(),
         markdown=markdown2html_mistune,
         highlight=lambda code: highlight(code, PythonLexer(), HtmlFormatter()),
         printed=_printed,

@@ -1,5 +1,7 @@
 """Fills in the HTML templates, escaping every value."""
 
+from datetime import date
+from importlib.metadata import version
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -29,4 +31,5 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals.update(version=version, today=date.today)
 _TEMPLATES.filters["written"] = written
