@@ -6,7 +6,7 @@ import pytest
 import workbench as wb
 from workbench.datasets import FURTHER_CASES, PAPER_CASES, make_curves
 
-# Tight bends, sparse stretches, gaps and clumps cost accuracy. On every other case the limit is 0.12 noise sd.
+# Tight bends, sparse stretches, gaps and clumps cost accuracy. Elsewhere the limit is 0.12 noise sd.
 ROUGH = {"star": 0.16, "uneven-density": 0.14, "aftershocks": 0.3, "missing-corners": 1.2}
 
 

@@ -54,6 +54,7 @@ def without_bubbles(strands: list[Strand], bandwidth: float) -> list[Strand]:
     if not curves:
         raise NoCurve(
             "the flow collapsed: its front enclosed no loop of data and shrank to nothing. "
-            'Use start="data" with topology="auto", give the ends of an open curve, or lower alignment or bandwidth'
+            'Use start="data" with topology="auto", give the ends of an open curve, '
+            "or lower alignment or bandwidth"
         )
     return curves

@@ -81,7 +81,7 @@ class Front:
             seeds,
             np.concatenate(moves),
         )  # fmt: skip
-        # Measuring again from the polygon would shrink a curve at rest, so its own vertices keep their values.
+        # Measuring again from the polygon would shrink a curve at rest, so its vertices keep their values.
         resting = np.isin(band, seeds) & (np.abs(approach) < CLEARANCE * mesh.spacing[band])
         signed = np.where(resting, self.distance[band], distance) - approach
         frozen = mesh.boundary.copy()

@@ -112,8 +112,9 @@ def _curvature_response(surface: Surface, line: Polyline, normals: Floats, curva
 def _rigidity(line: Polyline, bend: Floats, freedom: float) -> Floats:
     """The relative weight of the penalty at each node."""
     squared = line.running_mean(bend**2, int(2 * len(bend) / max(freedom, LEAST_FREEDOM)))
-    weights: Floats = (squared / (squared.mean() + line.length**-2) + FLAT) ** -RELAXATION
-    return weights / weights.mean()
+    weights = (squared / (squared.mean() + line.length**-2) + FLAT) ** -RELAXATION
+    relative: Floats = weights / weights.mean()
+    return relative
 
 
 def _curvature_change(line: Polyline, curvature: Floats, response: Floats, rigidity: Floats) -> Rows:

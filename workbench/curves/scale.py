@@ -31,11 +31,10 @@ CLUMP = 0.85
 
 def choose_bandwidth(surface: Surface, sample: Sample) -> float:
     """About the noise's standard deviation, or more where points are too few to fill the band."""
+    points, weights = sample.points, sample.weights
     if len(sample) > POINTS:
-        points = sample.points[_evenly_by_weight(sample.weights, POINTS)]
+        points = points[_evenly_by_weight(weights, POINTS)]
         weights = np.ones(len(points))
-    else:
-        points, weights = sample.points, sample.weights
     bandwidth = _band_width(surface, points, weights, np.arange(len(points)))
     if bandwidth == np.inf:  # most points may be background
         for crowded in _ever_more_crowded(points):
