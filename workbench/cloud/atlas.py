@@ -1,13 +1,16 @@
 """A cloud's edges, each drawn flat in the tangent space of its tail."""
 
+from functools import reduce
+from operator import matmul
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import eye_array
 
 from workbench._arrays import Floats, Ints
 from workbench._compiled import kernel
 from workbench.cloud._work import chunk_size, in_chunks, require_memory
-from workbench.cloud.edges import Graph, members, mutual_edges, mutual_radii
+from workbench.cloud.edges import Graph, members, mutual_edges, mutual_radii, sparse_rows, symmetric
 from workbench.cloud.flatness import default_dimensions, typical_dimension
 from workbench.cloud.points import Cloud
 from workbench.cloud.spectra import DEFAULT_THRESHOLD
@@ -16,7 +19,10 @@ from workbench.cloud.tangents import tangent_frames
 SURFACE_NEIGHBORS = 40  # enough that some lie close to any ray, on either side
 SOLID_NEIGHBORS = 64  # the same from three dimensions up
 MOST_DIMENSIONS = 12  # beyond this, that many neighbours no longer surround a ray
-NOISE_NEIGHBOR = 12  # an edge no longer than this neighbour's may be steep from noise alone
+FINE_NEIGHBORS = 6  # few enough to keep to the shape, even where it is sparsely sampled
+FINE_HOPS = 3  # from each end of an edge; together, well over the length of the longest
+STEEP_SINE = 0.3  # an edge that leaves a tangent by more is a short cut, unless hops confirm it
+STEEP_SINE_ON_CURVE = 0.7  # hops cannot cross the gaps of a random curve, so fewer edges are doubted
 LEAST_COSINE = 0.5  # of the angle through which the shape may turn along one edge
 DETOUR = 1e4  # an edge that leaves the shape costs this much more, so it is used only as a last resort
 
@@ -37,7 +43,7 @@ def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
     points, labels = cloud.require_coordinates(), graph.labels
     dimensions, sizes = _frame_shapes(cloud, graph)
     counts = np.select([dimensions > 2, dimensions == 2], [SOLID_NEIGHBORS, SURFACE_NEIGHBORS])
-    counts = np.minimum(counts, np.bincount(graph.pieces)[graph.pieces] // 8)  # stay local in a small piece
+    counts = np.minimum(counts, np.bincount(graph.pieces)[graph.pieces] // 4)  # stay local in a small piece
     radii = np.zeros(len(cloud))
     for k in np.unique(counts[counts > 0])[::-1]:
         radii[counts == k] = mutual_radii(cloud, k)[counts == k]
@@ -52,15 +58,41 @@ def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
     # The nearest of k neighbours misses a ray by about k^(−1/(d − 1)) of their radius.
     slack = radii * np.maximum(counts, 1.0) ** (-1 / np.maximum(dimensions - 1, 1))
     atlas = Atlas(edges.indptr, edges.indices, edges.data, np.empty(edges.nnz), steps, frames, slack)
-    noise = cloud.neighbors(NOISE_NEIGHBOR).distances[:, -1].copy()
+    fine = cloud.neighbors(2 * FINE_NEIGHBORS).distances[:, -1].copy()
+    sines = np.zeros(edges.nnz, np.float32)
 
     def draw(chunk: slice) -> None:
-        _draw_edges(atlas, points, noise, chunk.start, chunk.stop)
+        _draw_edges(atlas, points, fine, sines, chunk.start, chunk.stop)
 
     in_chunks(
         draw, len(cloud), chunk_size(SURFACE_NEIGHBORS * points.shape[1]), cloud.n_jobs, "Measuring edges"
     )
+    limits = np.where(dimensions == 1, STEEP_SINE_ON_CURVE, STEEP_SINE).astype(np.float32)
+    cuts = _short_cuts(cloud, atlas, np.flatnonzero(sines > limits[atlas.heads]))
+    atlas.costs[cuts] *= DETOUR
+    atlas.steps[cuts] = 0
     return atlas
+
+
+def _short_cuts(cloud: Cloud, atlas: Atlas, suspects: Ints) -> Ints:
+    """Those edges whose ends are not also joined by a few hops between nearest neighbours."""
+    if len(suspects) == 0:
+        return suspects
+    near = cloud.neighbors(FINE_NEIGHBORS)
+    hop = symmetric(sparse_rows(near, near.distances > 0, len(cloud))).astype(bool)
+    hop += eye_array(len(cloud), dtype=bool)
+
+    def unconfirmed(chunk: slice) -> Ints:
+        edges = suspects[chunk]
+        for hops in range(2, FINE_HOPS + 1):  # most are confirmed early, and cheaply
+            tails = np.searchsorted(atlas.starts, edges, side="right") - 1
+            ends, places = np.unique([tails, atlas.heads[edges]], return_inverse=True)
+            reached = reduce(matmul, [hop] * (hops - 1), hop[ends])
+            edges = edges[np.diff(reached[places[0]].multiply(reached[places[1]]).indptr) == 0]
+        return edges
+
+    size = chunk_size(FINE_NEIGHBORS**2)
+    return np.concatenate(in_chunks(unconfirmed, len(suspects), size, cloud.n_jobs, "Finding short cuts"))
 
 
 def _frame_shapes(cloud: Cloud, graph: Graph) -> tuple[Ints, Ints]:
@@ -77,10 +109,13 @@ def _frame_shapes(cloud: Cloud, graph: Graph) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _draw_edges(atlas: Atlas, points: Floats, noise: Floats, first: int, last: int) -> None:
+def _draw_edges(atlas: Atlas, points: Floats, fine: Floats, sines: Floats, first: int, last: int) -> None:
     """Measure each edge as the circular arc that has its shadows on the two tangents.
 
     Unlike the chord, which `atlas.costs` holds on entry, the shadows ignore noise across the shape.
+    `sines` receives the sine of the larger angle between each edge and those tangents.
+    An edge that turns too far to be measured is a detour, unless it is within the `fine` radius,
+    where noise alone may do that.
     """
     starts, heads, costs, arcs, steps, frames, _ = atlas
     here, there, back = np.empty((3, frames.shape[1]))
@@ -99,8 +134,8 @@ def _draw_edges(atlas: Atlas, points: Floats, noise: Floats, first: int, last: i
                     shadow[axis] += there[i] * frames[q, i, axis]
             _project(frames, p, shadow, back)
             cosine = min(dot(here, back) / (near * far), 1.0)
-            steep = cosine < LEAST_COSINE or 2 * min(near, far) ** 2 < arcs[edge] ** 2
-            if steep and arcs[edge] > max(noise[p], noise[q]):
+            sines[edge] = np.sqrt(max(1 - (min(near, far) / arcs[edge]) ** 2, 0.0))
+            if cosine < LEAST_COSINE and arcs[edge] > max(fine[p], fine[q]):
                 costs[edge] *= DETOUR
                 continue
             if cosine >= LEAST_COSINE:

@@ -28,22 +28,37 @@ class Front(NamedTuple):
     sources: Ints
 
 
+class _Workspace(NamedTuple):
+    """What one point needs while it is settled, allocated once for them all."""
+
+    foot: Floats  # where the last step starts, seen from the point: its parent, then a blend of neighbours
+    ray: Floats  # a unit vector
+    rival: Floats  # the same by way of another neighbour
+    side: Floats  # the part of `foot` across `ray`
+    turn: Floats
+    edges: Ints  # to the settled neighbours
+    steps: Floats  # a column for each of them, so that loops over them run in vector registers
+    sums: Floats
+
+
 def march(atlas: Atlas, sources: Ints) -> Front:
-    n = len(atlas.frames)
+    n, dimension = atlas.frames.shape[:2]
     front = Front(np.full(n, np.inf), np.full(n, -1), np.full(n, -1))
     front.distances[sources], front.sources[sources] = 0, sources
-    _sweep(atlas, front, np.sort(sources).astype(np.int64))
+    degree = np.diff(atlas.starts).max()
+    shapes = 4 * [dimension] + [(dimension + 2, dimension)]
+    foot, ray, rival, side, turn = map(np.empty, shapes)
+    edges, steps, sums = np.empty(degree + 1, int), np.empty((dimension, degree)), np.empty((3, degree))
+    work = _Workspace(foot, ray, rival, side, turn, edges, steps, sums)
+    _sweep(atlas, front, np.sort(sources).astype(np.int64), np.zeros((n, dimension)), np.zeros(n), work)
     return front
 
 
 @kernel
-def _sweep(atlas: Atlas, front: Front, seeds: Ints) -> None:
-    starts, heads, costs = atlas.starts, atlas.heads, atlas.costs
-    distances, parents, sources = front
-    n, dimension = atlas.frames.shape[:2]
-    rays, overhangs, keys = np.zeros((n, dimension)), np.zeros(n), np.full(n, np.inf)
-    vectors, scratch = np.empty((4, dimension)), np.empty((dimension + 2, dimension))
-    foot, ray, rival, side = vectors
+def _sweep(
+    atlas: Atlas, front: Front, seeds: Ints, rays: Floats, overhangs: Floats, work: _Workspace
+) -> None:
+    keys = np.full(len(rays), np.inf)
     keys[seeds] = 0.0
     heap = [(0.0, seed) for seed in seeds]
     while heap:
@@ -51,33 +66,38 @@ def _sweep(atlas: Atlas, front: Front, seeds: Ints) -> None:
         if key > keys[p]:
             continue
         keys[p] = -1.0
-        if sources[p] < 0:
-            _settle(atlas, front, rays, overhangs, p, foot, ray, rival, side, scratch)
-        for edge in range(starts[p], starts[p + 1]):
-            q, key = np.int64(heads[edge]), distances[p] + costs[edge]
+        if front.sources[p] < 0:
+            _settle(atlas, front, rays, overhangs, p, work)
+        heads, costs = (
+            atlas.heads[atlas.starts[p] : atlas.starts[p + 1]],
+            atlas.costs[atlas.starts[p] : atlas.starts[p + 1]],
+        )
+        distance = front.distances[p]
+        for j in range(len(heads)):
+            q, key = np.int64(heads[j]), distance + costs[j]
             if key < keys[q]:
-                keys[q], parents[q] = key, p
+                keys[q], front.parents[q] = key, p
                 heappush(heap, (key, q))
 
 
 @kernel
-def _settle(
-    atlas: Atlas, front: Front, rays: Floats, overhangs: Floats, p: int,
-    foot: Floats, ray: Floats, rival: Floats, side: Floats, scratch: Floats,
-) -> None:  # fmt: skip
-    """Give p its distance and ray. The last five arguments are only working space.
-
-    `foot` is where the last step starts, seen from p: at first the parent, then a blend of neighbours.
-    """
+def _settle(atlas: Atlas, front: Front, rays: Floats, overhangs: Floats, p: int, work: _Workspace) -> None:
+    """Give p its distance, its ray, and how far that ray has so far passed outside the samples."""
     distances, parents, sources = front
-    dimension, parent, edge = len(ray), parents[p], atlas.starts[p]
-    while atlas.heads[edge] != parent:
-        edge += 1
+    foot, ray, rival, side = work.foot, work.ray, work.rival, work.side
+    dimension, parent, count, edge = len(ray), parents[p], 0, 0
+    source = sources[parent]
+    for other in range(atlas.starts[p], atlas.starts[p + 1]):
+        edge = other if atlas.heads[other] == parent else edge
+        work.edges[count] = other
+        count += sources[atlas.heads[other]] == source  # an `if` here is mispredicted half the time
     for i in range(dimension):
         foot[i] = atlas.steps[edge, i]
-    gain, reach = _extend(atlas, rays, p, edge, scratch, ray)
+        for j in range(count):
+            work.steps[i, j] = atlas.steps[work.edges[j], i]
+    gain, reach = _extend(atlas, rays, p, edge, work.turn, ray)
     if dot(foot, foot) == 0 or reach == 0:
-        distances[p], sources[p] = distances[parent] + atlas.arcs[edge], sources[parent]
+        distances[p], sources[p] = distances[parent] + atlas.arcs[edge], source
         return
 
     distance, overhang = distances[parent] + gain, overhangs[parent]
@@ -87,8 +107,8 @@ def _settle(
             side[i] = foot[i] - along * ray[i]
         if along < 0 and dot(side, side) <= ON_RAY * along**2:
             break
-        edge, share = _across_ray(atlas, sources, sources[parent], p, ray, side, along)
-        if edge < 0:
+        choice, share = _across_ray(work.steps, count, ray, side, along, work.sums)
+        if choice < 0:
             overhang += np.sqrt(dot(side, side))
             if overhang > atlas.slack[p]:  # bend at the foot
                 step = np.sqrt(dot(foot, foot))
@@ -97,7 +117,8 @@ def _settle(
                 for i in range(dimension):
                     ray[i] = -foot[i] / step
             break
-        rival_gain, rival_reach = _extend(atlas, rays, p, edge, scratch, rival)
+        edge = work.edges[choice]
+        rival_gain, rival_reach = _extend(atlas, rays, p, edge, work.turn, rival)
         if dot(ray, rival) <= 0:  # two fronts meet here
             break
         # Where the two rays converge or part, the front between them is curved (Hermite interpolation).
@@ -112,63 +133,69 @@ def _settle(
         reach = 1 / ((1 - share) / reach + share / rival_reach)
         overhang += share * (overhangs[q] - overhang)
 
-    distances[p], sources[p], overhangs[p] = distance, sources[parent], overhang
+    distances[p], sources[p], overhangs[p] = distance, source, overhang
     for i in range(dimension):
         rays[p, i] = reach * ray[i]
 
 
 @kernel
 def _across_ray(
-    atlas: Atlas, sources: Ints, source: int, p: int, ray: Floats, side: Floats, along: float
+    steps: Floats, count: int, ray: Floats, side: Floats, along: float, sums: Floats
 ) -> tuple[int, float]:
-    """The edge to the settled neighbour that best draws the foot on to the ray, or −1, and its share.
+    """Which of the first `count` columns of `steps` best draws the foot on to the ray, or −1, and its share.
 
-    The foot lies `along` the unit `ray` from p, and `side` off it.
+    The foot lies `along` the unit `ray`, and `side` off it.
     """
     miss = dot(side, side)
-    best, best_share, least = -1, 0.0, np.inf
-    for edge in range(atlas.starts[p], atlas.starts[p + 1]):
-        forward, overlap = 0.0, 0.0
-        for i in range(len(ray)):
-            forward += atlas.steps[edge, i] * ray[i]
-            overlap += atlas.steps[edge, i] * side[i]
-        if (forward < 0) & (overlap <= ON_RAY * miss) & (sources[atlas.heads[edge]] == source):
-            own_miss = atlas.arcs[edge] ** 2 - forward**2
-            share = (miss - overlap) / (miss - 2 * overlap + own_miss)
-            behind = -along - share * (forward - along)
-            score = miss - share * (miss - overlap) + PREFER_NEAR * own_miss
-            if behind > 0 and score < least * behind:
-                best, best_share, least = edge, share, score / behind
-    return best, best_share
+    for j in range(count):
+        sums[0, j] = sums[1, j] = sums[2, j] = 0.0
+    for i in range(len(ray)):
+        ahead, across = ray[i], side[i]
+        for j in range(count):
+            step = steps[i, j]
+            sums[0, j] += step * ahead
+            sums[1, j] += step * across
+            sums[2, j] += step**2
+    for j in range(count):
+        forward, overlap, own_miss = sums[0, j], sums[1, j], sums[2, j] - sums[0, j] ** 2
+        share = (miss - overlap) / (miss - 2 * overlap + own_miss)
+        behind = -along - share * (forward - along)
+        score = (miss - share * (miss - overlap) + PREFER_NEAR * own_miss) / behind
+        usable = (forward < 0) & (overlap <= ON_RAY * miss) & (behind > 0)
+        sums[0, j], sums[1, j] = score if usable else np.inf, share
+    best, least = -1, np.inf
+    for j in range(count):
+        best, least = j if sums[0, j] < least else best, min(least, sums[0, j])
+    return best, sums[1, best]
 
 
 @kernel
-def _extend(
-    atlas: Atlas, rays: Floats, p: int, edge: int, scratch: Floats, ray: Floats
-) -> tuple[float, float]:
-    """Write the direction at p of the ray through the edge's head q. Returns its gain in length, and its length.
+def _extend(atlas: Atlas, rays: Floats, p: int, edge: int, turn: Floats, ray: Floats) -> tuple[float, float]:
+    """Write the direction at p of the ray by way of the edge's head q.
 
+    Returns its gain in length and its length.
     The ray of q is carried over by M (3 − MᵀM) / 2, nearly the rotation closest to M = F_p F_qᵀ.
+    `turn` holds M, and in its last two rows the partial products.
     """
     frames, q, dimension = atlas.frames, atlas.heads[edge], len(ray)
     for i in range(dimension):
-        scratch[-1, i] = 0.0
+        turn[-1, i] = 0.0
         for j in range(dimension):
             total = 0.0
             for axis in range(frames.shape[2]):
                 total += frames[p, i, axis] * frames[q, j, axis]
-            scratch[i, j] = total
-            scratch[-1, i] += total * rays[q, j]
+            turn[i, j] = total
+            turn[-1, i] += total * rays[q, j]
     before = 0.0
     for j in range(dimension):
         before += rays[q, j] ** 2
-        scratch[-2, j] = 3 * rays[q, j]
+        turn[-2, j] = 3 * rays[q, j]
         for i in range(dimension):
-            scratch[-2, j] -= scratch[i, j] * scratch[-1, i]
+            turn[-2, j] -= turn[i, j] * turn[-1, i]
     for i in range(dimension):
         ray[i] = 0.0
         for j in range(dimension):
-            ray[i] += scratch[i, j] * scratch[-2, j]
+            ray[i] += turn[i, j] * turn[-2, j]
     before = np.sqrt(before) if _normalise(ray) > 0 else 0.0
     for i in range(dimension):
         ray[i] = before * ray[i] - atlas.steps[edge, i]

@@ -39,7 +39,7 @@ def certify(directions: Floats, threshold: float) -> tuple[Certificates, Floats]
     weights = directions.any(axis=2).astype(float)
     lower, upper = np.zeros((count, columns)), np.ones((count, columns))
     accepted, best_weights = np.full(count, columns), weights.copy()
-    active = np.arange(count)
+    active, undecided = np.arange(count), np.zeros(count, bool)
     for _ in range(ROUNDS):
         tails, squares = _weighted_fit(directions[active], weights[active])
         lower[active] = np.maximum(lower[active], np.sqrt(tails))
@@ -48,12 +48,13 @@ def certify(directions: Floats, threshold: float) -> tuple[Certificates, Floats]
         improved = active[fitting < accepted[active]]
         accepted[active], best_weights[improved] = fitting, weights[improved]
         possible = np.argmax(lower[active] <= threshold, axis=1)
-        still_open = np.flatnonzero(possible < fitting)
+        undecided[active] = possible < fitting
+        still_open = np.flatnonzero((possible < fitting) & (possible < MAX_CANDIDATES))
         active, worst = active[still_open], squares[still_open, :, possible[still_open]]
         if len(active) == 0:
             break
         weights[active] *= np.exp(worst / worst.max(axis=1, keepdims=True))
-    return Certificates(accepted + 1, np.isin(np.arange(count), active), lower, upper), best_weights
+    return Certificates(accepted + 1, undecided, lower, upper), best_weights
 
 
 def _weighted_fit(directions: Floats, weights: Floats) -> tuple[Floats, Floats]:
