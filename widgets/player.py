@@ -26,8 +26,8 @@ class Player(ipw.HBox):
         self._stages, steps = stages, len(stages)
         self.play.value = False
         self.play.disabled = self.step.disabled = steps < 2
-        with self.step.hold_sync():
-            self.step.max = self.step.value = max(steps - 1, 0)
+        self.step.max = max(steps - 1, 0)  # sent first, or the browser holds the handle at the old end
+        self.step.value = self.step.max
 
     def frame_made(self) -> None:
         self._stage.value = self._stages[self.step.value] if self._stages else ""

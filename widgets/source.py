@@ -16,7 +16,21 @@ from workbench.datasets import CurveSample, Sample
 from workbench.surfaces import Surface
 
 YOURS = "Your data"
-SIZES = (100, 200, 300, 500, 700, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000, 50_000, 100_000)
+SIZES = (
+    100,
+    200,
+    300,
+    500,
+    700,
+    1000,
+    1500,
+    2000,
+    3000,
+    5000,
+    10_000,
+    20_000,
+    50_000,
+)  # the most that suits Binder
 OUTLIER_SHARES = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
 SAMPLING = ("n", "noise", "outliers")
 

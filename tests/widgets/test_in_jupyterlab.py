@@ -9,6 +9,10 @@ pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 VERMILION = (213, 94, 0)
 BAD_FILE = b"x,y,z\n1,2,3\n4,five,6\n7,8,9\n"
+AT_LAST_STEP = """() => {
+    const player = document.querySelector('.wb-player');
+    return player.querySelector('.widget-readout').textContent == Number(player.querySelector('.noUi-handle').ariaValueMax);
+}"""
 EYE = "Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
 
 
@@ -108,6 +112,10 @@ def test_flow_dashboard(lab):
     lab.wait_for_status("last point")
     lab.click_point(points, along[-30])
     lab.wait_for_scene("data.find(trace => trace.name === 'Pinned ends')?.x.length === 2")
+
+    lab.choose("Data", "Sphere: two circles")
+    lab.wait_for_status("2 loops")
+    lab.page.wait_for_function(AT_LAST_STEP)
 
     lab.choose("Data", "Globe: Russia–Alaska earthquakes")
     lab.wait_for_scene("data.some(trace => trace.colorbar?.title.text.endsWith('(km)'))")

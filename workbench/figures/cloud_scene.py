@@ -149,7 +149,7 @@ def _framing(points: Floats, titles: Sequence[str]) -> dict[str, Any]:
     x, y, z = high - low
     # The flatter the cloud, the more it is seen from above; a thin one is seen more end-on.
     along = 0.2 + 0.6 * (1 - min(x, y) / max(x, y))
-    height = max(min(x, y) / z, 0.8) ** 1.3 * (0.3 if titles else 1)
+    height = max(min(x, y) / z, 0.8) ** 1.3 * (0.3 if titles else 0.75)
     level = (along, -1) if x >= 0.9 * y else (1, -along)
     towards = unit(np.array([*level, height]))
     right = unit(np.cross([0, 0, 1], towards))

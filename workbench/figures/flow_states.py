@@ -18,6 +18,7 @@ REACH = 6  # bandwidths: a field is drawn only where it is less, since that is w
 # Pale, so that points and curves stay legible on top; far from the data it fades to the bare surface.
 VALLEY = ("#fde992", "#c9e6b4", "#a5d8d0", "#bcd9ec", "#e6ecf3")
 BAND = "#7a5195"  # the usual amber would vanish in the valley
+ABOVE_AXES = {"y": 1}  # the usual corner would cover a sheet's ticks
 FIELD_LAYER = 0.15  # over the surface and under its coastlines
 STROKE_SPACING = 6  # bandwidths
 RASTER = 160  # cells along each side of a field drawn on a flat sheet
@@ -73,9 +74,10 @@ def _field(canvas: Canvas, flow: Any, values: Floats, name: str) -> Trace:
     """A value at each vertex of the fit's mesh, drawn where it is low."""
     unit = f" ({flow.surface.unit})" if flow.surface.unit else ""
     low, top = float(values.min()) if name == "data term" else 0.0, REACH * flow.bandwidth_
-    colors = {"colorscale": VALLEY, "colorbar": colorbar(FIELDS[name] + unit)}
+    flat = isinstance(canvas.view, Sheet)
+    colors = {"colorscale": VALLEY, "colorbar": colorbar(FIELDS[name] + unit) | (ABOVE_AXES if flat else {})}
     values = np.minimum(values, 2 * top)  # `inf` cannot be interpolated
-    if isinstance(canvas.view, Sheet):
+    if flat:
         cells = _raster(canvas, flow, values)
         return go.Heatmap(**cells, zmin=low, zmax=top, zsmooth="best", hoverinfo="none", **colors)
     vertices, faces, values = below(flow.mesh_.vertices, flow.mesh_.faces, values, top)
