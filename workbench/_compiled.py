@@ -29,7 +29,7 @@ class _CompileNotice(event.Listener):
     given = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("workbench."):
+        if not self.given and str(started.data["dispatcher"].py_func.__module__).startswith("workbench."):
             self.given = True
             logging.getLogger("workbench").warning(
                 "Compiling for this machine. It takes seconds, and only once."
