@@ -145,6 +145,12 @@ def test_a_failed_download_leaves_the_cache_as_it_was(server, fetch, tmp_path, f
     assert len(list(tmp_path.iterdir())) == 1
 
 
+def test_a_sign_in_page_in_place_of_the_count(fetch, monkeypatch):
+    monkeypatch.setattr(Service, "answer", lambda *_: (200, b"<html>Sign in</html>"))
+    with pytest.raises(ConnectionError, match="not the event service"):
+        fetch()
+
+
 def test_impossible_requests(fetch, monkeypatch):
     with pytest.raises(ValueError, match="is after end"):
         fetch(start=2016)
