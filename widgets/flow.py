@@ -61,8 +61,7 @@ class FlowDashboard(Dashboard):
         for control in (*fitting, self.bridge_gaps):
             control.observe(self._refit, "value")
         self._watch(self.color, self.directions, self.band, self.player.step)
-        self.pin.observe(lambda change: change.new or self.pin_ends([]), "value")
-        self._watch(self.pin)
+        self.pin.observe(lambda change: self._request() if change.new else self.pin_ends([]), "value")
         self.surface.menu.observe(self._follow_surface, "value")
         self._choose_data()
 

@@ -79,7 +79,7 @@ class GraphDashboard(CloudDashboard):
             figure, distance = self._path(script, data, *selected)
             summary = f"{distance} {counted(graph.n_components_, 'piece')} in all."
         else:
-            picked = {"selected": selected[0]} if selected else {}
+            picked: dict[str, Any] = {"selected": selected[0]} if selected else {}
             figure = script.call(
                 "figure", figures.pieces, graph, edges=self.edges.value, **picked, **self._axes
             )
@@ -91,14 +91,14 @@ class GraphDashboard(CloudDashboard):
         options: dict[str, Any] = {"title": "Pieces of the paper's graph"}
         if isinstance(data, datasets.Sample):
             options["expected"] = int(data.labels.max()) + 1
-            if data.epsilon:
+            if data.epsilon and data.delta:
                 options["guaranteed"] = script.call("theorem_1", datasets.c_range, data.epsilon, data.delta)
         return script.call("sweep", figures.pieces_against_c, cloud, **options)
 
     def _path(self, script: Script, data: Any, source: int, target: int) -> tuple[Any, str]:
         geodesics = self._geodesics
         truth = script.call("truth", data.distances, [source]) if isinstance(data, datasets.Sample) else None
-        known = {} if truth is None else {"truth": truth}
+        known: dict[str, Any] = {} if truth is None else {"truth": truth}
         figure = script.call("figure", figures.geodesic, geodesics, source, target, **known, **self._axes)
         distance = script.call("distances", geodesics.distances, [source])[0, target]
         if not np.isfinite(distance):

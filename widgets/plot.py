@@ -15,7 +15,7 @@ from anywidget import AnyWidget
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from workbench.figures.style import INK
+from workbench.figures.style import OUTLIER
 
 STATIC = Path(__file__).parent / "static"
 SMALL_TITLE = {"font": {"size": 12}, "xref": "container", "x": 0.01}
@@ -32,7 +32,8 @@ CURSOR = {
     "yref": "paper",
     "y0": 0,
     "y1": 1,
-    "line": {"color": INK, "width": 1.5, "dash": "dot"},
+    "layer": "below",
+    "line": {"color": OUTLIER, "width": 1.5, "dash": "dot"},
 }
 
 

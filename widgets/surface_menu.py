@@ -77,11 +77,11 @@ def _evident_surface(data: Any, use: str) -> Surface:
             data = wb.io.coordinates(wb.io.placed(data, use=use), use=use)
     points = np.asarray(getattr(data, "points", data), dtype=float)
     if points.shape[1:] == (2,):
-        return wb.surfaces.Plane()  # type: ignore[no-any-return]
+        return wb.surfaces.Plane()
     if points.shape[1:] == (3,) and len(points):
         radius = float(f"{np.nanmedian(norms(points)):.3g}")
         if np.nanmax(np.abs(norms(points) - radius)) <= OFF_SURFACE_TOLERANCE * radius:
-            return wb.surfaces.Sphere(radius)  # type: ignore[no-any-return]
+            return wb.surfaces.Sphere(radius)
     raise ValueError(
         f"Points of shape {points.shape} lie on no evident surface. Choose one from the Surface menu, "
         "name two columns in `use`, or pass `surface` to FlowDashboard."

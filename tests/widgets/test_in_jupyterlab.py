@@ -10,8 +10,8 @@ pytestmark = [pytest.mark.browser, pytest.mark.slow]
 VERMILION = (213, 94, 0)
 BAD_FILE = b"x,y,z\n1,2,3\n4,five,6\n7,8,9\n"
 AT_LAST_STEP = """() => {
-    const player = document.querySelector('.wb-player');
-    return player.querySelector('.widget-readout').textContent == Number(player.querySelector('.noUi-handle').ariaValueMax);
+    const part = name => document.querySelector(`.wb-player ${name}`);
+    return Number(part('.widget-readout').textContent) === Number(part('.noUi-handle').ariaValueMax);
 }"""
 EYE = "Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
 

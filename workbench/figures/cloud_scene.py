@@ -54,7 +54,7 @@ class CloudScene:
         """Every point coloured by its value, and grey where that is not finite."""
         known = np.isfinite(values[self.rows])
         rows = self.rows[known]
-        colors = {
+        colors: dict[str, Any] = {
             "color": values[rows].astype(np.float32),
             "colorscale": style.SCALE,
             "colorbar": colorbar(title),
@@ -108,7 +108,7 @@ class CloudScene:
         """The scene, framed on the cloud or on the projected points `frame`."""
         frame = self.project(self.points[self.rows]) if frame is None else frame
         note = {"text": "; ".join(filter(None, self.notes)), "font": {"size": 11, "color": "#66707a"}}
-        corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "showarrow": False}
+        corner = {"xref": "paper", "yref": "paper", "x": 0.01, "y": 1, "xanchor": "left", "showarrow": False}
         layout = {"scene": _framing(frame, self.axes), "annotations": [note | corner] if note["text"] else []}
         return style.styled(go.Figure(traces, layout), title, SCENE_HEIGHT)
 

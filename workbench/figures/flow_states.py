@@ -126,12 +126,15 @@ def _raster(canvas: Canvas, flow: Any, values: Floats) -> dict[str, Floats]:
     layout = canvas.layout()
     placed = canvas.view.place(flow.surface.coordinates(flow.points_), 0)
     margin = 0.15 * np.ptp(placed, axis=0).max()
-    x, y = (
-        np.linspace(*(layout[axis]["range"] or (along.min() - margin, along.max() + margin)), RASTER)
-        for axis, along in zip(("xaxis", "yaxis"), placed.T, strict=True)
+    spans = np.array(
+        [
+            layout[axis]["range"] or (along.min() - margin, along.max() + margin)
+            for axis, along in zip(("xaxis", "yaxis"), placed.T, strict=True)
+        ]
     )
     if flow.surface.columns[1] == "latitude":
-        y = np.linspace(*y[[0, -1]].clip(-90, 90), RASTER)
+        spans[1] = spans[1].clip(-90, 90)
+    x, y = np.linspace(spans[:, 0], spans[:, 1], RASTER, axis=1)
     cells = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     gaps, nearest = KDTree(flow.mesh_.vertices).query(flow.surface.embed(cells), k=3)
     blended = np.average(values[nearest], weights=1 / (gaps + 1e-3 * flow.bandwidth_), axis=1)

@@ -29,7 +29,8 @@ class Projection:
             self.note = f"3 principal axes of {ambient:,} drawn ({share:.0%} of the variance)"
 
     def __call__(self, points: Floats) -> Floats:
-        return (points - self.origin) @ self.axes
+        placed: Floats = (points - self.origin) @ self.axes
+        return placed
 
     def nearest_row(self, position: Floats) -> int:
         """The row that is drawn closest to a position in the figure."""
