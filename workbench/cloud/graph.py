@@ -92,7 +92,7 @@ def components_against_c(X: ArrayLike | Cloud, cs: ArrayLike, k: int = 1) -> Int
     """The number of components of the paper's graph for each c, from a single graph."""
     cloud, values = X if isinstance(X, Cloud) else Cloud(X), np.asarray(cs, float)
     for c in (values.min(), values.max()):
-        require_paper_radius(c, k)
+        require_paper_radius(float(c), k)
     ratios, radii = paper_neighborhoods(cloud, values.max(), k)
     ratios.data /= np.repeat(radii / values.max(), np.diff(ratios.indptr))  # the least c with this edge
     merges = np.sort(minimum_spanning_tree(ratios).data)

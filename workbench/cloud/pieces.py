@@ -51,13 +51,22 @@ def _hang_strays(cloud: Cloud, lengths: Sparse, stray: Mask, radii: Floats, k: i
     hung = np.flatnonzero(towards >= 0)
     outliers = np.zeros(len(cloud), bool)
     outliers[hung] = gaps[hung] > OUTLIER_REACH * radii[anchors[hung]]
-    added = sparse_edges(
-        hung, towards[hung], links[hung, towards[hung]] if len(hung) else np.empty(0), len(cloud)
-    )
+    hooks = _shared_out(hung, towards[hung], gaps[hung], k)
+    chords = cloud.chords(cloud.rows[hung], cloud.rows[hooks]) / cloud.unit
+    added = sparse_edges(hung, hooks, chords, len(cloud))
     # Strays with no way to a piece are too many to be outliers: they form pieces of their own.
     added += _links_from(cloud, np.flatnonzero(np.isinf(gaps)), k)
     lengths.data[np.repeat(stray, np.diff(lengths.indptr))] = 0
     return lengths + symmetric(added), outliers
+
+
+def _shared_out(strays: Ints, hooks: Ints, gaps: Floats, k: int) -> Ints:
+    """No point carries more than the `k` nearest of its strays; each of the rest hangs on an earlier one."""
+    order = np.lexsort((gaps, hooks))
+    crowded = np.flatnonzero(hooks[order[k:]] == hooks[order[:-k]])
+    hooks = hooks.copy()
+    hooks[order[crowded + k]] = strays[order[crowded]]
+    return hooks
 
 
 def _links_from(cloud: Cloud, points: Ints, k: int) -> Sparse:
@@ -66,7 +75,7 @@ def _links_from(cloud: Cloud, points: Ints, k: int) -> Sparse:
 
 
 def _ways_home(links: Sparse, stray: Mask) -> tuple[Floats, Ints, Ints]:
-    """For each stray, the length of its shortest way to a point that is not one, its first step and its end."""
+    """For each stray, the length, first step and end of its shortest way to a point that is not one."""
     ends = np.unique(links.indices[~stray[links.indices]])
     if len(ends) == 0:
         return np.where(stray, np.inf, 0), np.full(len(stray), -1), np.full(len(stray), -1)

@@ -1,21 +1,19 @@
 """A cloud's distinct points and their neighbours: the set-up that all three estimators share."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.utils import check_array
 
-from workbench._arrays import Floats, Ints, Mask, norms
+from workbench._arrays import Floats, Ints, norms
 from workbench.cloud._work import chunk_size, in_chunks, require_memory
 from workbench.cloud.distance_matrix import checked_distances, classical_scaling, coordinates_of
+from workbench.cloud.repeats import CLUMP_RATIO, close_pairs, distinct_rows, linked_groups
 from workbench.cloud.search import MatrixSearch, Search, search_for
 
-LAST_BITS = 1e-14  # points this close, relative to their coordinates, differ only by rounding
-REPEAT_RATIOS = (1e-2, 1e-3, 1e-4, 1e-5)  # candidate sizes of a repeat, relative to its neighbourhood
+EXTENT_SAMPLE = 1000  # points that show how wide the cloud is
 
 
 class Neighbors(NamedTuple):
@@ -49,9 +47,9 @@ class Cloud:
         self.unit = float(np.ldexp(0.5, np.frexp(np.abs(self.input).max())[1]))  # a power of two is exact
         if self.precomputed:
             self.input = checked_distances(self.input)
-            self._keep(*_groups(*np.nonzero(self.input == 0), len(self.input)))
+            self._keep(*linked_groups(*np.nonzero(self.input == 0), len(self.input)))
         else:
-            rows, point_of = _distinct_rows(self.input)
+            rows, point_of = distinct_rows(self.input)
             order = search_for(self.input[rows] / self.unit).order
             position = np.empty_like(order)
             position[order] = np.arange(len(order))
@@ -119,7 +117,7 @@ class Cloud:
         """The number of columns in the `offsets` of `k` members."""
         return k + 1 if self.coordinates is None else int(self.coordinates.shape[1])
 
-    def chords(self, rows: Ints | slice, others: Ints | int) -> Floats:
+    def chords(self, rows: Ints | slice, others: Ints | np.integer[Any]) -> Floats:
         """Straight-line distances between rows of the input, in its units."""
         if self.precomputed:
             return self.input[np.arange(len(self.input))[rows], others]
@@ -161,60 +159,45 @@ class Cloud:
 
     @cached_property
     def _merged(self) -> "Cloud | None":
-        distances, indices = self.neighbors(safe_neighbor_count(len(self)) + 1)
-        tolerance = _repeat_tolerance(distances, 1.0 if self.precomputed else norms(self._table))
-        repeated = np.flatnonzero(distances[:, 0] <= tolerance)
-        which, rank = np.nonzero(distances[repeated] <= tolerance[repeated, None])
-        if len(which) == 0:
+        near = self.neighbors(safe_neighbor_count(len(self)) + 1)
+        a, b = close_pairs(*near, 1.0 if self.precomputed else norms(self._table))
+        if len(a) == 0:
+            a, b = self._clump_pairs(near)
+        if len(a) == 0:
             return None
-        kept, group_of = _groups(repeated[which], indices[repeated[which], rank], len(self))
-        if len(kept) < 2:
-            return None
+        kept, group_of = linked_groups(a, b, len(self))
+        return self._grouped(kept, group_of).without_repeats() if len(kept) > 1 else None
+
+    def _clump_pairs(self, near: Neighbors) -> tuple[Ints, Ints]:
+        """Repeats so numerous that each copy sees only other copies.
+
+        A tiny cluster counts as one point only if, as one point, it would lie among others at their
+        own spacing. So small shapes that stand apart, and a few tight clusters, stay as they are.
+        """
+        n, k = near.indices.shape
+        tiny = CLUMP_RATIO * self.chords(self.rows[:: 1 + n // EXTENT_SAMPLE], self.rows[0]).max() / self.unit
+        crowded = np.flatnonzero(near.distances[:, -1] < tiny)
+        if len(crowded) == 0:
+            return crowded, crowded
+        ranks = [0, k // 2, k - 1]  # enough links to hold a clump together
+        kept, group_of = linked_groups(crowded.repeat(3), near.indices[crowded[:, None], ranks].ravel(), n)
+        widths = np.zeros(len(kept))
+        np.maximum.at(widths, group_of, self.chords(self.rows, self.rows[kept][group_of]) / self.unit)
+        clumps = np.flatnonzero((widths > 0) & (widths < tiny))
+        if len(clumps) and len(kept) > 2 * k:
+            coarse = self._grouped(kept, group_of)
+            around = coarse.neighbors_of(clumps, k)
+            own = around.distances[:, -1]
+            theirs = coarse.neighbors_of(around.indices[:, -1], k).distances[:, -1]
+            copies = np.flatnonzero(
+                np.isin(group_of, clumps[(widths[clumps] < CLUMP_RATIO * own) & (own < 2 * theirs)])
+            )
+            return copies, kept[group_of[copies]]
+        return crowded[:0], crowded[:0]
+
+    def _grouped(self, kept: Ints, group_of: Ints) -> "Cloud":
         merged = Cloud.__new__(Cloud)
         merged.n_jobs, merged.precomputed = self.n_jobs, self.precomputed
         merged.input, merged.unit = self.input, self.unit
         merged._keep(self.rows[kept], group_of[self.point_of])
-        return merged.without_repeats()
-
-
-def _repeat_tolerance(distances: Floats, magnitudes: Floats | float) -> Floats:
-    """How near another point must be to repeat each point.
-
-    Beyond rounding, close pairs count as repeats only if they are far commoner than on a random
-    curve, which has more of them than any other evenly drawn sample.
-    """
-    n, k = distances.shape
-    closeness = distances[:, 0] / distances[:, -1]
-    for ratio in REPEAT_RATIOS:
-        by_chance = n * k * ratio
-        if k < n - 1 and np.sum(closeness <= ratio) > 2 * by_chance + 8 * np.sqrt(by_chance) + 8:
-            break
-    else:
-        ratio = 0.0
-    return np.maximum(ratio * distances[:, -1], LAST_BITS * magnitudes)
-
-
-def _distinct_rows(table: Floats) -> tuple[Ints, Ints]:
-    """One row for each distinct point, and each row's place among those.
-
-    Sorting by a hash brings equal rows together ten times faster than `np.unique(axis=0)`.
-    """
-    bits = (table + 0.0).view(np.uint64)  # adding zero turns −0.0 into 0.0
-    bits ^= bits >> np.uint64(31)
-    odd = np.random.default_rng(0).integers(2**63, size=table.shape[1], dtype=np.uint64) * 2 + 1
-    bits *= odd
-    bits ^= bits >> np.uint64(31)
-    hashes = bits @ odd
-    order = np.argsort(hashes)
-    is_new: Mask = np.r_[True, np.diff(hashes[order]) != 0]
-    suspects = np.flatnonzero(~is_new)
-    is_new[suspects] = (table[order[suspects]] != table[order[suspects - 1]]).any(axis=1)
-    point_of = np.empty_like(order)
-    point_of[order] = np.cumsum(is_new) - 1
-    return np.minimum.reduceat(order, np.flatnonzero(is_new)), point_of
-
-
-def _groups(a: Ints, b: Ints, n: int) -> tuple[Ints, Ints]:
-    """The first member of each group that the pairs (a, b) link, and the group of each of `n` items."""
-    group_of = connected_components(coo_array((np.ones(len(a)), (a, b)), shape=(n, n)), directed=False)[1]
-    return np.unique(group_of, return_index=True)[1], group_of
+        return merged

@@ -77,7 +77,7 @@ def _unrolled_spectra(
     distances, indices = cloud.neighbors_of(piece, k)
     graph = symmetric(sparse_edges(np.repeat(piece, k), indices.ravel(), distances.ravel(), len(cloud)))
     graph, centres = graph[piece][:, piece], np.searchsorted(piece, centres)
-    reach = 4 * cloud.neighbors_of(piece[centres], largest).distances[:, -1]
+    reach = largest * distances[centres, -1] / 2  # even a curve has that many points within this
     tables = []
     for centre, limit in zip(centres, reach, strict=True):
         around = dijkstra(graph, indices=centre, limit=limit)

@@ -47,7 +47,7 @@ def _frames_alike(cloud: Cloud, labels: Ints, points: Ints, dimension: int, size
 
 
 def _tilted(axes: Floats, offsets: Floats, weights: Floats) -> Floats:
-    """The tangent at offset 0 of the quadratic over `axes`. A lopsided ball tilts a flat fit, but not this."""
+    """The tangent at offset 0 of the quadratic over `axes`. A lopsided ball does not tilt it."""
     dimension = axes.shape[1]
     along = offsets @ axes.mT
     along /= np.maximum(np.abs(along).max(axis=(1, 2), keepdims=True), np.finfo(float).tiny)
