@@ -12,6 +12,8 @@ from workbench.surfaces import Surface
 
 # With one site to a bandwidth-sized cell, this many hold most of a kernel's mass.
 NEIGHBOURS = 10
+# Points that fill fewer cells than this are a blob.
+FEWEST_SITES = 4
 # The background is read this many bandwidths from the data, outside any band.
 PROBE_DISTANCE, PROBES = 8.0, 200
 # A site with less company than this has no neighbour within two bandwidths.
@@ -49,6 +51,8 @@ class Sites:
 def find_sites(surface: Surface, sample: Sample, bandwidth: float) -> Sites:
     """A site is signal if it is crowded for the background's level, or lies on a chain of sites."""
     sites = sample.pooled(surface, bandwidth)
+    if len(sites) < FEWEST_SITES:
+        raise NoCurve(f"bandwidth {bandwidth:.3g} is as wide as the data. Lower it")
     tree, frames = KDTree(sites.points), surface.frames(sites.points)
     distances, neighbours = tree.query(sites.points, _counting(sites))
     company = _density(sites, bandwidth, distances, neighbours) - sites.squares / sites.weights

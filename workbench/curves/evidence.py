@@ -1,16 +1,18 @@
 """Stages 1 to 5 in order: what the data say, whatever curves are then asked for."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from workbench._arrays import Floats, Ints, norms
+from workbench._arrays import Floats, Ints, Mask, norms
 from workbench.curves.clutter import Sites, find_sites
 from workbench.curves.directions import direction_tensors
 from workbench.curves.field import Field, build_field
 from workbench.curves.grading import graded_mesh
 from workbench.curves.mesh import Mesh
+from workbench.curves.results import NoCurve
 from workbench.curves.sample import Sample, distinct
 from workbench.curves.scale import choose_bandwidth
 from workbench.curves.skeleton import Skeleton
@@ -22,6 +24,8 @@ POOLING = 0.25
 FEWEST_POINTS = 10
 # A site this many bandwidths from every ridge is on none of their bands.
 STRAY_DISTANCE = 5.0
+# A second band gets a say in the bandwidth if it has this share of the points and this many times the width.
+MANY, OTHER_WIDTH = 0.12, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +69,23 @@ class Evidence:
         points = self.sites.sample.points[self.sites.signal]
         return float(norms(points - points.mean(axis=0)).max())
 
+    def on_ridges(self, homes: Ints) -> Mask:
+        """Which of some vertices lie on the band of a ridge of the skeleton."""
+        mesh = self.field.mesh
+        ridges = mesh.edges[self.skeleton.network, 0]
+        return mesh.spread(ridges, np.zeros(len(ridges)))[0][homes] < STRAY_DISTANCE * self.field.bandwidth
+
+    @cached_property
+    def unexplained(self) -> Sample:
+        return self.sample[~self.on_ridges(self.homes)]
+
     def without_strays(self) -> "Evidence":
         """The same, less any clump that belongs to no ridge, on which an arriving front would snag."""
-        mesh, network = self.field.mesh, self.skeleton.network()
-        if not network.any():
+        mesh = self.field.mesh
+        signal = self.sites.signal & self.on_ridges(mesh.locate(self.sites.sample.points))
+        if not signal.any():
             return self
-        on_ridges = mesh.edges[network, 0]
-        distances = mesh.spread(on_ridges, np.zeros(len(on_ridges)))[0][mesh.locate(self.sites.sample.points)]
-        sites = replace(
-            self.sites, signal=self.sites.signal & (distances < STRAY_DISTANCE * self.field.bandwidth)
-        )
+        sites = replace(self.sites, signal=signal)
         return Evidence(self.surface, self.sample, sites, build_field(mesh, sites))
 
 
@@ -103,5 +114,18 @@ class Inputs:
             raise ValueError(
                 f"A curve needs at least {FEWEST_POINTS} distinct points with weight, but got {len(sample)}."
             )
-        bandwidth = self.bandwidth or choose_bandwidth(self.surface, sample)
-        return Evidence.gather(self.surface, sample, bandwidth, self.landmarks)
+        at = partial(Evidence.gather, self.surface, sample, landmarks=self.landmarks)
+        if self.bandwidth:
+            return at(self.bandwidth)
+
+        # The first bandwidth suits most points. If the rest form a band of another width, meet it halfway.
+        first = at(choose_bandwidth(self.surface, sample))
+        rest, h = first.unexplained, first.field.bandwidth
+        if len(rest) >= FEWEST_POINTS and rest.weights.sum() > MANY * len(sample):
+            with suppress(NoCurve):
+                ratio = choose_bandwidth(self.surface, rest) / h
+                if max(ratio, 1 / ratio) > OTHER_WIDTH:
+                    second = at(h * np.sqrt(ratio))
+                    if second.unexplained.weights.sum() < rest.weights.sum() / 2:
+                        return second
+        return first

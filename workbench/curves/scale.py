@@ -15,6 +15,8 @@ from workbench.surfaces import Surface
 BALLS, POINTS = 128, 4000
 # Radii fall by 2^(1/3) each, from the cloud's diameter to a millionth of it.
 RADII, RADII_PER_OCTAVE = 60, 3
+# A stray far beyond the bulk of the points stretches that diameter by no more than this factor.
+FARTHEST = 100.0
 # Fewer points than this look like a line by chance.
 LEAST_IN_BALL = 9
 # Roundness is a ball's small variance over its large one: 0 on a line, 0.6 or more in noise.
@@ -36,9 +38,8 @@ def choose_bandwidth(surface: Surface, sample: Sample) -> float:
         points = points[_evenly_by_weight(weights, POINTS)]
         weights = np.ones(len(points))
     bandwidth = _band_width(surface, points, weights, np.arange(len(points)))
-    if bandwidth == np.inf:  # most points may be background
-        for crowded in _ever_more_crowded(points):
-            bandwidth = min(bandwidth, _band_width(surface, points, weights, crowded))
+    if bandwidth == np.inf:  # most points may be background, or a blob beside the curve
+        bandwidth = min(_band_width(surface, points, weights, some) for some in _by_crowding(points))
     if bandwidth == np.inf:
         raise NoCurve(
             "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
@@ -47,9 +48,10 @@ def choose_bandwidth(surface: Surface, sample: Sample) -> float:
     return bandwidth
 
 
-def _ever_more_crowded(points: Floats) -> Iterator[Ints]:
-    """The more crowded half of the points, the more crowded half of those, and so on."""
-    order = np.argsort(KDTree(points).query(points, [CROWD])[0][:, 0], kind="stable")
+def _by_crowding(points: Floats) -> Iterator[Ints]:
+    """The less crowded half of the points; the more crowded half, half of that, and so on."""
+    order = np.argsort(KDTree(points).query(points, [min(CROWD, len(points))])[0][:, 0], kind="stable")
+    yield np.sort(order if len(order) < 2 * BALLS else order[len(order) // 2 :])
     while len(order) >= 2 * BALLS:
         order = order[: len(order) // 2]
         yield np.sort(order)
@@ -58,7 +60,8 @@ def _ever_more_crowded(points: Floats) -> Iterator[Ints]:
 def _band_width(surface: Surface, points: Floats, weights: Floats, among: Ints) -> float:
     """The bandwidth that balls round the points `among` suggest; `inf` if at no radius they see a band."""
     centres = among[_evenly_by_weight(weights[among], BALLS)]
-    diameter = 2 * norms(points - points.mean(axis=0)).max()
+    bulk = np.median(norms(points - points[len(points) // 2]))
+    diameter = min(2 * norms(points - points.mean(axis=0)).max(), FARTHEST * bulk)
     radii = diameter * 2.0 ** (np.arange(1 - RADII, 1) / RADII_PER_OCTAVE)
     moments = _shell_moments(points, weights, surface.frames(points), centres, diameter).cumsum(axis=1)
     counts = moments[..., 0]

@@ -1,5 +1,7 @@
 """Stage 5: the network of ridges that the data support. This decides the topology."""
 
+from functools import cached_property
+
 import numpy as np
 
 from workbench._arrays import Ints, Mask, norms
@@ -28,6 +30,8 @@ HOLLOW = 2.0
 MOST_GAP = 0.5
 # A link between junctions with this much of its length on a crest is kept, however crowded its flanks.
 SOLID = 0.9
+# But one this short, on which the log density sags this far below both ends, is a rung between two bands.
+LONGEST_RUNG, SAG = 14.0, 0.3
 # When a loop is demanded, this many of the deepest hollows are tried.
 HOLLOWS_TRIED = 5
 
@@ -50,11 +54,15 @@ class Skeleton:
         self.steps = mesh.lengths / (2 * h)
         self.gains = self.steps * (self.edge_remoteness < ON_CREST)
 
-    def network(self, loops: bool = True) -> Mask:
-        """Every supported branch and, if wanted, loop, with no hair and no bridge between pieces."""
+    @cached_property
+    def network(self) -> Mask:
+        """Every supported branch and loop."""
         crossed = self.ridges.tree.copy()
-        if loops:
-            crossed[self.persistent_closers()] = True
+        crossed[self.persistent_closers()] = True
+        return self.supported(crossed)
+
+    def supported(self, crossed: Mask) -> Mask:
+        """What the data support of some ridges, with no hair and no bridge between pieces."""
         crossed = self._open_gaps(self._pruned(crossed))
         while True:
             counts = degrees(self.mesh, crossed)
@@ -71,7 +79,7 @@ class Skeleton:
 
     def loops(self) -> Mask:
         """The persistent loops or, failing any, the one that comes nearest."""
-        crossed = self.cycles(self.network())
+        crossed = self.cycles(self.network)
         if not crossed.any():
             closers, hollows = self.ridges.closers, self.ridges.hollows
             depths = np.where(hollows < 0, 0, self.remoteness[hollows] - self.edge_remoteness[closers])
@@ -134,6 +142,8 @@ class Skeleton:
             plausible = (
                 self._clearance(chain.last if forks[0] else chain.first, edges, crossed) >= NEAREST_TIP
             )
+        elif length < LONGEST_RUNG and self._sags(edges):
+            plausible = False
         elif self.gains[edges].sum() > SOLID * length:
             return []
         else:
@@ -145,6 +155,11 @@ class Skeleton:
             if plausible and is_a_crest(self.surface, self.sites, line, on_data, not any(forks))
             else [edges]
         )
+
+    def _sags(self, edges: Ints) -> bool:
+        """Whether a link crosses a valley, as between two parallel bands."""
+        heights = self.field.log_density[self.mesh.edges[edges]].mean(axis=1)
+        return bool(min(heights[0], heights[-1]) - heights.min() > SAG)
 
     def _clearance(self, tip: int, twig: Ints, crossed: Mask) -> float:
         """How far the face at a twig's tip is from the rest of the network."""

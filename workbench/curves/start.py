@@ -18,7 +18,10 @@ LOOP_PREFERENCE = 0.7
 
 def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
     """The front for a topology, and the share of the skeleton that it leaves out."""
-    network = skeleton.loops() if topology == "closed" else skeleton.network(loops=topology != "open")
+    if topology == "open":
+        network = skeleton.supported(skeleton.ridges.tree)
+    else:
+        network = skeleton.loops() if topology == "closed" else skeleton.network
     if not network.any():
         raise NoCurve(
             f"at bandwidth {skeleton.h:.3g} no band of points is both long and denser than its flanks"
