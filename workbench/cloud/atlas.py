@@ -7,10 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import eye_array
 
-from workbench._arrays import Floats, Ints
+from workbench._arrays import Floats, Ints, Mask
 from workbench._compiled import kernel
 from workbench.cloud._work import chunk_size, in_chunks, require_memory
-from workbench.cloud.edges import Graph, members, mutual_edges, mutual_radii, sparse_rows, symmetric
+from workbench.cloud.edges import (
+    TIE,
+    Graph,
+    Sparse,
+    members,
+    mutual_edges,
+    mutual_radii,
+    sparse_rows,
+    symmetric,
+)
 from workbench.cloud.flatness import default_dimensions, typical_dimension
 from workbench.cloud.points import Cloud
 from workbench.cloud.spectra import DEFAULT_THRESHOLD
@@ -24,6 +33,7 @@ FINE_HOPS = 3  # from each end of an edge; together, well over the length of the
 STEEP_SINE = 0.3  # an edge that leaves a tangent by more is a short cut, unless hops confirm it
 STEEP_SINE_ON_CURVE = 0.7  # hops cannot cross the gaps of a random curve, so fewer edges are doubted
 LEAST_COSINE = 0.5  # of the angle through which the shape may turn along one edge
+RAGGED_EDGE = 0.1  # of the neighbours' radius: dents this shallow in a sample's boundary are chance
 DETOUR = 1e4  # an edge that leaves the shape costs this much more, so it is used only as a last resort
 
 
@@ -40,38 +50,67 @@ class Atlas(NamedTuple):
 
 
 def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
-    points, labels = cloud.require_coordinates(), graph.labels
-    dimensions, sizes = _frame_shapes(cloud, graph)
-    counts = np.select([dimensions > 2, dimensions == 2], [SOLID_NEIGHBORS, SURFACE_NEIGHBORS])
-    counts = np.minimum(counts, np.bincount(graph.pieces)[graph.pieces] // 4)  # stay local in a small piece
-    radii = np.zeros(len(cloud))
-    for k in np.unique(counts[counts > 0])[::-1]:
-        radii[counts == k] = mutual_radii(cloud, k)[counts == k]
-    edges = mutual_edges(cloud, radii, max(counts.max(), 1), labels).maximum(graph.lengths)
-    frames = tangent_frames(cloud, labels, np.arange(len(cloud)), dimensions, sizes)
+    points = cloud.require_coordinates()
+    dimensions, sizes, bent = _frame_shapes(cloud, graph)
+    edges, slack = _wider_graph(cloud, graph, dimensions)
+    if bent.any():  # with no tangents to expose short cuts, only the nearest neighbours are trusted
+        near = cloud.neighbors(FINE_NEIGHBORS)
+        trusted = bent[:, None] & (graph.labels[near.indices] == graph.labels[:, None])
+        edges = edges.maximum(symmetric(sparse_rows(near, trusted, len(cloud))))
+    frames = tangent_frames(cloud, graph.labels, np.arange(len(cloud)), dimensions, sizes)
     require_memory(
         8.0 * edges.nnz * (frames.shape[1] + 2),
         f"Straightening {edges.nnz:,} edges in {frames.shape[1]} dimensions",
         "Use fewer points, or method='graph' with c=None.",
     )
-    steps = np.zeros((edges.nnz, frames.shape[1]))
-    # The nearest of k neighbours misses a ray by about k^(−1/(d − 1)) of their radius.
-    slack = radii * np.maximum(counts, 1.0) ** (-1 / np.maximum(dimensions - 1, 1))
+    steps, sines = np.zeros((edges.nnz, frames.shape[1])), np.zeros(edges.nnz, np.float32)
     atlas = Atlas(edges.indptr, edges.indices, edges.data, np.empty(edges.nnz), steps, frames, slack)
     fine = cloud.neighbors(2 * FINE_NEIGHBORS).distances[:, -1].copy()
-    sines = np.zeros(edges.nnz, np.float32)
 
     def draw(chunk: slice) -> None:
         _draw_edges(atlas, points, fine, sines, chunk.start, chunk.stop)
 
-    in_chunks(
-        draw, len(cloud), chunk_size(SURFACE_NEIGHBORS * points.shape[1]), cloud.n_jobs, "Measuring edges"
-    )
+    size = chunk_size(SURFACE_NEIGHBORS * points.shape[1])
+    in_chunks(draw, len(cloud), size, cloud.n_jobs, "Measuring edges")
     limits = np.where(dimensions == 1, STEEP_SINE_ON_CURVE, STEEP_SINE).astype(np.float32)
     cuts = _short_cuts(cloud, atlas, np.flatnonzero(sines > limits[atlas.heads]))
+    if bent.any():
+        reach = np.where(bent, near.distances[:, -1] * (1 + TIE), np.inf)
+        beyond = atlas.arcs > np.maximum(reach.repeat(np.diff(atlas.starts)), reach[atlas.heads])
+        cuts = np.r_[cuts, np.flatnonzero(beyond)]
     atlas.costs[cuts] *= DETOUR
     atlas.steps[cuts] = 0
     return atlas
+
+
+def _frame_shapes(cloud: Cloud, graph: Graph) -> tuple[Ints, Ints, Mask]:
+    """The dimension of each point's frame, or 0; the neighbours to fit it to; and where a shape of low
+    dimension bends too much between samples to have frames.
+    """
+    found = default_dimensions(cloud, graph, DEFAULT_THRESHOLD)
+    dimensions, bent = np.zeros(len(cloud), int), np.zeros(len(cloud), bool)
+    for piece in members(graph.labels):
+        typical = round(typical_dimension(found.dimensions[piece]))
+        if found.flat[piece].mean() < 0.5:
+            bent[piece] = 1 < typical <= FINE_NEIGHBORS // 2  # so few would not hold a curve together
+        elif typical <= MOST_DIMENSIONS:
+            # A frame that is too large loses nothing, whereas one that is too small shortens every edge.
+            dimensions[piece] = np.clip(np.round(found.dimensions[piece]), typical, MOST_DIMENSIONS)
+            found.sizes[piece] = np.median(found.sizes[piece])
+    return np.minimum(dimensions, cloud.require_coordinates().shape[1]), found.sizes, bent
+
+
+def _wider_graph(cloud: Cloud, graph: Graph, dimensions: Ints) -> tuple[Sparse, Floats]:
+    """The graph with enough neighbours to surround a ray, and the slack of each point."""
+    counts = np.select([dimensions > 2, dimensions == 2], [SOLID_NEIGHBORS, SURFACE_NEIGHBORS])
+    counts = np.minimum(counts, np.bincount(graph.pieces)[graph.pieces] // 4)  # stay local in a small piece
+    radii = np.zeros(len(cloud))
+    for k in np.unique(counts[counts > 0])[::-1]:
+        radii[counts == k] = mutual_radii(cloud, k)[counts == k]
+    edges = mutual_edges(cloud, radii, max(counts.max(), 1), graph.labels).maximum(graph.lengths)
+    # The nearest of k neighbours misses a ray by about k^(−1/(d − 1)) of their radius.
+    misses = np.maximum(counts, 1.0) ** (-1 / np.maximum(dimensions - 1, 1))
+    return edges, radii * np.maximum(misses, RAGGED_EDGE)
 
 
 def _short_cuts(cloud: Cloud, atlas: Atlas, suspects: Ints) -> Ints:
@@ -93,19 +132,6 @@ def _short_cuts(cloud: Cloud, atlas: Atlas, suspects: Ints) -> Ints:
 
     size = chunk_size(FINE_NEIGHBORS**2)
     return np.concatenate(in_chunks(unconfirmed, len(suspects), size, cloud.n_jobs, "Finding short cuts"))
-
-
-def _frame_shapes(cloud: Cloud, graph: Graph) -> tuple[Ints, Ints]:
-    """The dimension of each point's frame, 0 in a piece with no tangents, and the neighbours to fit it to."""
-    found = default_dimensions(cloud, graph, DEFAULT_THRESHOLD)
-    dimensions = np.zeros(len(cloud), int)
-    for piece in members(graph.labels):
-        typical = round(typical_dimension(found.dimensions[piece]))
-        if typical <= MOST_DIMENSIONS and found.flat[piece].mean() >= 0.5:
-            # A frame that is too large loses nothing, whereas one that is too small shortens every edge.
-            dimensions[piece] = np.clip(np.round(found.dimensions[piece]), typical, MOST_DIMENSIONS)
-            found.sizes[piece] = np.median(found.sizes[piece])
-    return np.minimum(dimensions, cloud.require_coordinates().shape[1]), found.sizes
 
 
 @kernel

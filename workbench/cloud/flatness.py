@@ -34,7 +34,7 @@ def default_dimensions(cloud: Cloud, graph: Graph, threshold: float) -> PointDim
     result = _settle_by_scale(cloud, graph.labels, threshold)
     _unsettle_specks(graph, result)
     _pool_large_regions(cloud, graph, result, threshold)
-    _follow_surroundings(graph, result)
+    _follow_surroundings(graph, result, threshold)
     # With under two points to an orthant, a flat cannot be told from a curved shape inside it.
     result.undecided[result.dimensions + 1 > np.log2(np.bincount(graph.pieces))[graph.pieces]] = True
     _describe_outliers(cloud, graph.labels, result)
@@ -159,8 +159,11 @@ def _large_regions(graph: Graph, points: Ints, sizes: Ints) -> list[Ints]:
     return [points[regions == region] for region in np.flatnonzero(large)]
 
 
-def _follow_surroundings(graph: Graph, result: PointDimensions) -> None:
-    """Each point that still has no dimension takes that of the nearest that has one."""
+def _follow_surroundings(graph: Graph, result: PointDimensions, threshold: float) -> None:
+    """Each point that still has no dimension takes that of the nearest that has one.
+
+    It is decided if that is also the flat that fits its own largest ball.
+    """
     left = np.flatnonzero((result.dimensions == 0) & ~graph.outliers)
     if len(left):
         around = np.union1d(left, graph.lengths[left].indices)
@@ -170,6 +173,8 @@ def _follow_surroundings(graph: Graph, result: PointDimensions) -> None:
         )
         leaders = around[nearest[np.searchsorted(around, left)]]
         result.dimensions[left], result.flat[left] = result.dimensions[leaders], result.flat[leaders]
+        own = np.argmax(drops(result.spectra[left]) <= threshold, axis=1) + 1
+        result.undecided[left] = result.undecided[leaders] | (own != result.dimensions[left])
 
 
 def _describe_outliers(cloud: Cloud, labels: Ints, result: PointDimensions) -> None:
