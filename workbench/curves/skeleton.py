@@ -17,7 +17,7 @@ from workbench.surfaces import Surface
 # Along a curve, density may fall by a factor e in this distance and still count as its crest.
 FADE = 3.0
 # Remoteness is 1 on a crest, and the distance to the data far from one.
-ON_CREST, IN_GAP = 1.7, 3.5
+ON_CREST, VALLEY, IN_GAP = 1.7, 2.0, 3.5
 # A shorter twig is the flank of the band it grows from, as is one whose tip stays this near it.
 SHORTEST_BRANCH, NEAREST_TIP = 6.0, 4.0
 # A shorter piece on its own is a swarm.
@@ -134,6 +134,10 @@ class Skeleton:
             if fork and self.gaps[lead].any() and self.steps[lead].sum() > MOST_GAP * length:
                 return [lead]
 
+        line = Polyline(self.mesh.vertices[self.mesh.edges[edges]].mean(axis=1), False)
+        if not chain.closed and not all(forks) and (turns := self._u_turns(line, edges)).any():
+            return [edges[turns]]
+
         if chain.closed:
             plausible = self.steps[edges] @ self.gaps[edges] <= MOST_GAP * length
         elif not any(forks):
@@ -148,7 +152,6 @@ class Skeleton:
             return []
         else:
             plausible = True
-        line = Polyline(self.mesh.vertices[self.mesh.edges[edges]].mean(axis=1), False)
         on_data = self.edge_remoteness[edges] < IN_GAP
         return (
             []
@@ -160,6 +163,16 @@ class Skeleton:
         """Whether a link crosses a valley, as between two parallel bands."""
         heights = self.field.log_density[self.mesh.edges[edges]].mean(axis=1)
         return bool(min(heights[0], heights[-1]) - heights.min() > SAG)
+
+    def _u_turns(self, line: Polyline, edges: Ints) -> Mask:
+        """Where a chain leaves the data and doubles back, from the end of one band to that of its neighbour."""
+        reach = LONGEST_RUNG * self.h
+        turns = (self.edge_remoteness[edges] > VALLEY) & (
+            np.abs(line.arc - line.length / 2) < line.length / 2 - reach
+        )
+        if turns.any():
+            turns[turns] = norms(line.at(line.arc[turns] + reach) - line.at(line.arc[turns] - reach)) < reach
+        return turns
 
     def _clearance(self, tip: int, twig: Ints, crossed: Mask) -> float:
         """How far the face at a twig's tip is from the rest of the network."""
