@@ -111,7 +111,7 @@ def test_paths_bend_round_a_corner():
     assert norms(X[geodesics.path(0, np.argmax(hidden))]).min() < 0.12
 
 
-@pytest.mark.parametrize(("n", "outliers"), [(600, 0), (4000, 0.02)])
+@pytest.mark.parametrize(("n", "outliers"), [(600, 0), (4000, 0.02), (4000, 0.05)])
 def test_a_roll_is_not_short_circuited(n, outliers):
     assert np.percentile(default_errors(make_cloud("swiss roll", n, outliers=outliers)), 95) < 0.03
 

@@ -73,7 +73,7 @@ def atlas_of(cloud: Cloud, graph: Graph) -> Atlas:
     size = chunk_size(SURFACE_NEIGHBORS * points.shape[1])
     in_chunks(draw, len(cloud), size, cloud.n_jobs, "Measuring edges")
     limits = np.where(dimensions == 1, STEEP_SINE_ON_CURVE, STEEP_SINE).astype(np.float32)
-    cuts = _short_cuts(cloud, atlas, np.flatnonzero(sines > limits[atlas.heads]))
+    cuts = _short_cuts(cloud, atlas, fine, np.flatnonzero(sines > limits[atlas.heads]))
     if bent.any():
         reach = np.where(bent, near.distances[:, -1] * (1 + TIE), np.inf)
         beyond = atlas.arcs > np.maximum(reach.repeat(np.diff(atlas.starts)), reach[atlas.heads])
@@ -113,12 +113,13 @@ def _wider_graph(cloud: Cloud, graph: Graph, dimensions: Ints) -> tuple[Sparse, 
     return edges, radii * np.maximum(misses, RAGGED_EDGE)
 
 
-def _short_cuts(cloud: Cloud, atlas: Atlas, suspects: Ints) -> Ints:
+def _short_cuts(cloud: Cloud, atlas: Atlas, fine: Floats, suspects: Ints) -> Ints:
     """Those edges whose ends are not also joined by a few hops between nearest neighbours."""
     if len(suspects) == 0:
         return suspects
     near = cloud.neighbors(FINE_NEIGHBORS)
-    hop = symmetric(sparse_rows(near, near.distances > 0, len(cloud))).astype(bool)
+    welcome = near.distances <= fine[near.indices]  # an outlier's nearest neighbours do not know it
+    hop = symmetric(sparse_rows(near, welcome, len(cloud))).astype(bool)
     hop += eye_array(len(cloud), dtype=bool)
 
     def unconfirmed(chunk: slice) -> Ints:

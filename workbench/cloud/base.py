@@ -57,7 +57,7 @@ def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
 
 
 def require_count(name: str, value: Any, least: int) -> None:
-    if not isinstance(value, Integral) or value < least:  # type: ignore[operator]
+    if not isinstance(value, Integral) or value < least:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
 
 

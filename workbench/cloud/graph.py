@@ -84,8 +84,9 @@ class AdaptiveGraph(CloudEstimator):
     def neighbors(self, row: int) -> Ints:
         """The rows joined to the point in this row, one for each distinct point."""
         point = self._point(row)
-        joined = self.adjacency_[[self._cloud.rows[point]]].indices
-        return np.sort(joined[self._cloud.point_of[joined] != point])
+        joined: Ints = self.adjacency_[[self._cloud.rows[point]]].indices
+        others: Ints = joined[self._cloud.point_of[joined] != point]
+        return np.sort(others)
 
 
 def components_against_c(X: ArrayLike | Cloud, cs: ArrayLike, k: int = 1) -> Ints:

@@ -34,7 +34,9 @@ class Certificates(NamedTuple):
 def certify(directions: Floats, threshold: float) -> tuple[Certificates, Floats]:
     """Test a stack of sets of unit vectors, padded with zeros. Also gives the weights of each flat found."""
     if directions.shape[1] < directions.shape[2]:
-        directions = np.linalg.qr(directions.mT, mode="r").mT  # the same angles in fewer columns
+        directions = np.swapaxes(
+            np.linalg.qr(directions.mT, mode="r"), 1, 2
+        )  # the same angles, fewer columns
     count, _, columns = directions.shape
     weights = directions.any(axis=2).astype(float)
     lower, upper = np.zeros((count, columns)), np.ones((count, columns))

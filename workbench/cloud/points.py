@@ -47,7 +47,8 @@ class Cloud:
         self.unit = float(np.ldexp(0.5, np.frexp(np.abs(self.input).max())[1]))  # a power of two is exact
         if self.precomputed:
             self.input = checked_distances(self.input)
-            self._keep(*linked_groups(*np.nonzero(self.input == 0), len(self.input)))
+            a, b = np.nonzero(self.input == 0)
+            self._keep(*linked_groups(a, b, len(self.input)))
         else:
             rows, point_of = distinct_rows(self.input)
             order = search_for(self.input[rows] / self.unit).order
@@ -120,8 +121,9 @@ class Cloud:
     def chords(self, rows: Ints | slice, others: Ints | np.integer[Any]) -> Floats:
         """Straight-line distances between rows of the input, in its units."""
         if self.precomputed:
-            return self.input[np.arange(len(self.input))[rows], others]
-        return norms((self.input[rows] - self.input[others]) / self.unit) * self.unit
+            return np.asarray(self.input[np.arange(len(self.input))[rows], others])
+        lengths: Floats = norms((self.input[rows] - self.input[others]) / self.unit) * self.unit
+        return lengths
 
     @cached_property
     def inverse_dimensions(self) -> Floats:
@@ -138,7 +140,8 @@ class Cloud:
     def spread(self, points: Ints, count: int) -> Ints:
         """At most `count` of `points`, to stand for them all."""
         count = min(count, len(points))
-        return self.shuffled(points)[((np.arange(count) + 0.5) * len(points) / count).astype(int)]
+        places: Ints = (2 * np.arange(count) + 1) * len(points) // (2 * count)
+        return self.shuffled(points)[places]
 
     def checked_rows(self, rows: ArrayLike) -> Ints:
         """Row numbers from a user, as a flat array of non-negative ones."""
