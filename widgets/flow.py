@@ -149,10 +149,7 @@ class FlowDashboard(Dashboard):
         outliers = counted(flow.outliers_.sum(), "outlier")
         parts = [f"{found}; length {length}", f"{len(flow.points_):,} points, {outliers}"]
         if self._band:
-            width = measured(np.median(np.concatenate(self._band.half_width)), flow.surface.unit, digits=2)
-            parts.append(
-                f"Band ±{width}; the same topology in {self._band.topology_stability:.0%} of resamples"
-            )
+            parts.append(_band_summary(self._band, flow.surface.unit))
         if self.source.menu.value not in PRESETS:
             parts.append(f"Surface: {flow.surface!r}")
         return ". ".join(parts) + "."
@@ -204,6 +201,14 @@ class FlowDashboard(Dashboard):
         wb.io.write_rows(
             estimator, places if table is None else table, folder / "points.csv", self.source.use
         )
+
+
+def _band_summary(band: Any, unit: str) -> str:
+    width = measured(np.median(np.concatenate(band.half_width)), unit, digits=2)
+    return (
+        f"Median band ±{width}; a stretch recurs in {np.concatenate(band.recurrence).mean():.0%} of "
+        f"resamples, the whole topology in {band.topology_stability:.0%}"
+    )
 
 
 def _is_catalogue(table: Any) -> bool:

@@ -103,9 +103,25 @@ def test_overlays_come_and_go():
     board.wait()
     board.directions.value = board.band.value = True
     assert {"Principal directions", "95% band"} <= set(names(board))
-    assert "same topology in 100% of resamples" in board.status.text
+    assert "100% of resamples, the whole topology in 100%" in board.status.text
     board.alignment.value = 0.01
     assert "95% band" not in names(board)
+
+
+def test_unticking_the_band_stops_its_resampling(monkeypatch):
+    board, progress = FlowDashboard(LOOP), []
+    board.wait()
+
+    def untick(change):
+        if change.new.startswith("Resample"):
+            progress.append(change.new)
+            board.band.value = False
+
+    monkeypatch.setattr(flow, "RESAMPLES", 1000)
+    board.status.activity.observe(untick, "value")
+    board.band.value = True
+    assert "95% band" not in names(board)
+    assert len(progress) == 1
 
 
 def test_a_catalogue_goes_on_the_globe_and_its_band_resamples_swarms(tmp_path, reproduced):

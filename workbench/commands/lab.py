@@ -11,7 +11,7 @@ TOUR = "explore/tour.ipynb"
 
 
 def lab(
-    folder: Annotated[Path, typer.Argument(help="Where to keep the notebooks.")] = Path(
+    folder: Annotated[Path, typer.Argument(help="Where to keep the notebooks.", file_okay=False)] = Path(
         "workbench-notebooks"
     ),
     options: Annotated[
