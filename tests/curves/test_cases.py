@@ -153,3 +153,32 @@ def test_a_network_of_unequal_densities_and_widths(seed):
     flow = wb.PrincipalFlow(wb.Plane(), topology="network").fit(np.vstack(points))
     assert flow.junction_branches_ == [(0, 1, 2)]
     np.testing.assert_allclose([curve.length for curve in flow.curves_], 1, atol=0.15)
+
+
+def ring(rng, n, radius, noise, centre=(0, 0)):
+    turn = rng.uniform(0, 2 * np.pi, n)
+    return rng.normal(centre + radius * np.c_[np.cos(turn), np.sin(turn)], noise)
+
+
+def lengths_on_the_plane(*parts):
+    return [curve.length for curve in wb.PrincipalFlow(wb.Plane()).fit(np.vstack(parts)).curves_]
+
+
+@pytest.mark.parametrize(("radius", "noise"), [(0.9, 0.004), (0.15, 0.005)])
+def test_bands_of_very_different_widths_are_both_found(radius, noise):
+    rng = np.random.default_rng(0)
+    lengths = lengths_on_the_plane(ring(rng, 1000, 1, 0.04), ring(rng, 1500, radius, noise, (3, 0)))
+    np.testing.assert_allclose(lengths, [2 * np.pi, 2 * np.pi * radius], rtol=0.02)
+
+
+@pytest.mark.parametrize("distraction", [np.random.default_rng(0).normal(0, 0.1, (1400, 2)), [[-9e8, -9e8]]])
+def test_neither_a_heavy_blob_nor_a_far_stray_hides_a_ring(distraction):
+    lengths = lengths_on_the_plane(ring(np.random.default_rng(0), 600, 1, 0.02), distraction)
+    np.testing.assert_allclose(lengths, [2 * np.pi], rtol=0.02)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_parallel_bands_are_not_joined(seed):
+    rng = np.random.default_rng(seed)
+    bands = [rng.normal(np.c_[rng.random(1000), np.full(1000, height)], 0.01) for height in (0, 0.1)]
+    np.testing.assert_allclose(lengths_on_the_plane(*bands), [1, 1], rtol=0.03)

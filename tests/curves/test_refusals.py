@@ -104,6 +104,7 @@ BLOB = np.random.default_rng(0).normal(size=(2000, 2))
     ("surface", "points", "options", "reason"),
     [
         (PLANE, BLOB, {}, "at no scale do the points look like a band"),
+        (PLANE, BLOB, {"bandwidth": 100}, "as wide as the data"),
         (PLANE, BLOB[:30], {"bandwidth": 1e-4}, "no points stand out"),
         (PLANE, BLOB, {"bandwidth": 0.3}, "no band of points is both long and denser"),
         (PLANE, np.c_[np.arange(99), np.zeros(99)], {"topology": "closed"}, "the flow collapsed"),

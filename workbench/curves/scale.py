@@ -61,7 +61,7 @@ def _band_width(surface: Surface, points: Floats, weights: Floats, among: Ints) 
     """The bandwidth that balls round the points `among` suggest; `inf` if at no radius they see a band."""
     centres = among[_evenly_by_weight(weights[among], BALLS)]
     bulk = np.median(norms(points - points[len(points) // 2]))
-    diameter = min(2 * norms(points - points.mean(axis=0)).max(), FARTHEST * bulk)
+    diameter = float(min(2 * norms(points - points.mean(axis=0)).max(), FARTHEST * bulk))
     radii = diameter * 2.0 ** (np.arange(1 - RADII, 1) / RADII_PER_OCTAVE)
     moments = _shell_moments(points, weights, surface.frames(points), centres, diameter).cumsum(axis=1)
     counts = moments[..., 0]

@@ -165,11 +165,10 @@ class Skeleton:
         return bool(min(heights[0], heights[-1]) - heights.min() > SAG)
 
     def _u_turns(self, line: Polyline, edges: Ints) -> Mask:
-        """Where a chain leaves the data and doubles back, from the end of one band to that of its neighbour."""
+        """Where a chain leaves the data and doubles back, from one band's end to its neighbour's."""
         reach = LONGEST_RUNG * self.h
-        turns = (self.edge_remoteness[edges] > VALLEY) & (
-            np.abs(line.arc - line.length / 2) < line.length / 2 - reach
-        )
+        inner = (line.arc > reach) & (line.arc < line.length - reach)
+        turns: Mask = inner & (self.edge_remoteness[edges] > VALLEY)
         if turns.any():
             turns[turns] = norms(line.at(line.arc[turns] + reach) - line.at(line.arc[turns] - reach)) < reach
         return turns

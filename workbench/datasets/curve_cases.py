@@ -45,7 +45,8 @@ def _polar(radius: Floats | float, angle: Floats = TURN, tilt: float = 0.0) -> F
     """A curve in polar coordinates about the north pole, then tilted towards the x axis."""
     cos, sin = np.cos(tilt), np.sin(tilt)
     rotation = np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
-    return _from_pole(radius * np.cos(angle), radius * np.sin(angle)) @ rotation
+    points: Floats = _from_pole(radius * np.cos(angle), radius * np.sin(angle)) @ rotation
+    return points
 
 
 def _square(half_side: float) -> Floats:
@@ -54,7 +55,8 @@ def _square(half_side: float) -> Floats:
 
 
 def _middle_of_each_side(along: Floats) -> Floats:
-    return (np.abs(4 * along % 1 - 0.5) < 0.3).astype(float)
+    present: Floats = (np.abs(4 * along % 1 - 0.5) < 0.3).astype(float)
+    return present
 
 
 def _seam() -> Floats:

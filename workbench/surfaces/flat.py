@@ -56,7 +56,8 @@ class FlatTorus(Surface):
 
     @property
     def _radii(self) -> Floats:
-        return np.asarray(self.periods) / (2 * np.pi)
+        radii: Floats = np.asarray(self.periods) / (2 * np.pi)
+        return radii
 
     @property
     def size(self) -> float:
@@ -88,4 +89,7 @@ class FlatTorus(Surface):
         return self._wind(angles), faces
 
     def _wind(self, angles: Floats) -> Floats:
-        return (np.stack([np.cos(angles), np.sin(angles)], axis=-1) * self._radii[:, None]).reshape(-1, 4)
+        points: Floats = (np.stack([np.cos(angles), np.sin(angles)], axis=-1) * self._radii[:, None]).reshape(
+            -1, 4
+        )
+        return points

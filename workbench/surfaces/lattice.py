@@ -11,7 +11,7 @@ CELLS_ROUND = 18
 def square_lattice(columns: int = 20, rows: int = 24) -> tuple[Floats, Ints]:
     """Vertices and triangles covering about -1..1 on both axes."""
     cells, faces = _staggered(columns, rows, wrap=False)
-    return 2 * cells / [columns - 0.5, rows - 1] - 1, faces
+    return 2 * cells / np.array([columns - 0.5, rows - 1]) - 1, faces
 
 
 def periodic_lattice(first_radius: float, second_radius: float) -> tuple[Floats, Ints]:
@@ -30,6 +30,5 @@ def _staggered(columns: int, rows: int, wrap: bool) -> tuple[Floats, Ints]:
         inner = (row < rows - 1) & (column < columns - 1)
         row, column = row[inner], column[inner]
     a, b, c, d = ((row + up) % rows * columns + (column + on) % columns for up in (0, 1) for on in (0, 1))
-    return cells, np.where(row % 2, [[a, b, d], [a, d, c]], [[a, b, c], [b, d, c]]).transpose(
-        0, 2, 1
-    ).reshape(-1, 3)
+    pairs = np.where(row % 2, [[a, b, d], [a, d, c]], [[a, b, c], [b, d, c]])
+    return cells, pairs.transpose(0, 2, 1).reshape(-1, 3)

@@ -67,7 +67,8 @@ class Globe(Sphere):
 
     def coordinates(self, points: Floats) -> Floats:
         x, y, z = points.T
-        return np.degrees(np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
+        lonlat: Floats = np.degrees(np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
+        return lonlat
 
 
 def _with_full_names(X: ArrayLike) -> ArrayLike:
