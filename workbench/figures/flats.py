@@ -115,7 +115,7 @@ def _by_dimension(scene: CloudScene, estimator: Any) -> list[Trace]:
     if np.ptp(found) >= len(CLASSES):  # too many for a colour each
         return scene.shaded(found.astype(float), "Dimension")
     if guessed.any():
-        scene.notes.append(f"pale: only a best guess ({guessed.sum():,} points)")
+        scene.notes.append(f"best guesses, drawn pale: {guessed.sum():,}")
     traces = []
     for value, count in zip(*np.unique(found, return_counts=True), strict=True):
         rows, color = scene.rows[found[scene.rows] == value], DIMENSION_COLORS[(value - 1) % len(CLASSES)]
