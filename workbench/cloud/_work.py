@@ -1,15 +1,17 @@
-"""Long work: spread over threads, interruptible, visible, and refused when it cannot fit."""
+"""Long work: compiled, spread over threads, interruptible, and refused when it cannot fit."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import psutil
 from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from workbench._compiled import Function, kernel
 
 Result = TypeVar("Result")
 
@@ -30,6 +32,16 @@ def in_chunks(
         stack.callback(pool.shutdown, cancel_futures=True)
         results = pool.map(function, chunks) if n_threads > 1 else map(function, chunks)
         return list(tqdm(results, label, len(chunks), leave=False, delay=QUIET_SECONDS))
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that other kernels call millions of times, and that allocates nothing.
+
+    It skips reference counting, and may reorder its sums to use vector registers.
+    """
+    compiled: Any = kernel(function)
+    compiled.targetoptions.update(_nrt=False, fastmath={"reassoc"})
+    return cast(Function, compiled)
 
 
 def chunk_size(numbers_per_item: int) -> int:

@@ -9,7 +9,7 @@ from scipy.sparse import eye_array
 
 from workbench._arrays import Floats, Ints, Mask
 from workbench._compiled import kernel
-from workbench.cloud._work import chunk_size, in_chunks, require_memory
+from workbench.cloud._work import chunk_size, in_chunks, inner_kernel, require_memory
 from workbench.cloud.edges import (
     TIE,
     Graph,
@@ -174,7 +174,7 @@ def _draw_edges(atlas: Atlas, points: Floats, fine: Floats, sines: Floats, first
                 steps[edge, i] = scale * here[i]
 
 
-@kernel
+@inner_kernel
 def _project(frames: Floats, p: int, vector: Floats, shadow: Floats) -> float:
     """Write `vector` in the frame of p, and return its length there."""
     for i in range(len(shadow)):
@@ -185,7 +185,7 @@ def _project(frames: Floats, p: int, vector: Floats, shadow: Floats) -> float:
     return float(np.sqrt(dot(shadow, shadow)))
 
 
-@kernel
+@inner_kernel
 def dot(a: Floats, b: Floats) -> float:
     """For a few numbers this is several times faster than `np.dot`, which calls BLAS."""
     total = 0.0

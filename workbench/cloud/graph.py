@@ -85,8 +85,7 @@ class AdaptiveGraph(CloudEstimator):
         """The rows joined to the point in this row, one for each distinct point."""
         point = self._point(row)
         joined: Ints = self.adjacency_[[self._cloud.rows[point]]].indices
-        others: Ints = joined[self._cloud.point_of[joined] != point]
-        return np.sort(others)
+        return np.sort(joined[self._cloud.point_of[joined] != point])
 
 
 def components_against_c(X: ArrayLike | Cloud, cs: ArrayLike, k: int = 1) -> Ints:
@@ -97,7 +96,8 @@ def components_against_c(X: ArrayLike | Cloud, cs: ArrayLike, k: int = 1) -> Int
     ratios, radii = paper_neighborhoods(cloud, values.max(), k)
     ratios.data /= np.repeat(radii / values.max(), np.diff(ratios.indptr))  # the least c with this edge
     merges = np.sort(minimum_spanning_tree(ratios).data)
-    return len(cloud) - np.searchsorted(merges, values * (1 + TIE), side="right")
+    counts: Ints = len(cloud) - np.searchsorted(merges, values * (1 + TIE), side="right")
+    return counts
 
 
 def _between_rows(cloud: Cloud, lengths: Sparse) -> Sparse:

@@ -13,11 +13,12 @@ import numpy as np
 
 from workbench._arrays import Floats, Ints
 from workbench._compiled import kernel
+from workbench.cloud._work import inner_kernel
 from workbench.cloud.atlas import Atlas, dot
 
-BLENDS_PER_DIMENSION = 2  # each brings the foot nearer the ray; on a surface the first is exact
 PREFER_NEAR = 0.1  # the weight of a neighbour's own distance from the ray, when choosing among them
-ON_RAY = 1e-12  # a squared sine that is only rounding
+NEAR_ENOUGH = 0.003  # a squared distance from the ray, in slacks, that is not worth blending away
+ROUNDING = 1e-12
 
 
 class Front(NamedTuple):
@@ -80,7 +81,7 @@ def _sweep(
                 heappush(heap, (key, q))
 
 
-@kernel
+@inner_kernel
 def _settle(atlas: Atlas, front: Front, rays: Floats, overhangs: Floats, p: int, work: _Workspace) -> None:
     """Give p its distance, its ray, and how far that ray has so far passed outside the samples."""
     distances, parents, sources = front
@@ -101,11 +102,11 @@ def _settle(atlas: Atlas, front: Front, rays: Floats, overhangs: Floats, p: int,
         return
 
     distance, overhang = distances[parent] + gain, overhangs[parent]
-    for _ in range(1 if dimension == 2 else BLENDS_PER_DIMENSION * (dimension - 1)):
+    for _ in range(2 * dimension - 3):  # each brings the foot nearer the ray; on a surface one is exact
         along = dot(foot, ray)
         for i in range(dimension):
             side[i] = foot[i] - along * ray[i]
-        if along < 0 and dot(side, side) <= ON_RAY * along**2:
+        if along < 0 and dot(side, side) <= NEAR_ENOUGH * atlas.slack[p] ** 2:
             break
         choice, share = _across_ray(work.steps, count, ray, side, along, work.sums)
         if choice < 0:
@@ -138,7 +139,7 @@ def _settle(atlas: Atlas, front: Front, rays: Floats, overhangs: Floats, p: int,
         rays[p, i] = reach * ray[i]
 
 
-@kernel
+@inner_kernel
 def _across_ray(
     steps: Floats, count: int, ray: Floats, side: Floats, along: float, sums: Floats
 ) -> tuple[int, float]:
@@ -161,7 +162,7 @@ def _across_ray(
         share = (miss - overlap) / (miss - 2 * overlap + own_miss)
         behind = -along - share * (forward - along)
         score = (miss - share * (miss - overlap) + PREFER_NEAR * own_miss) / behind
-        usable = (forward < 0) & (overlap <= ON_RAY * miss) & (behind > 0)
+        usable = (forward < 0) & (overlap <= ROUNDING * miss) & (behind > 0)
         sums[0, j], sums[1, j] = score if usable else np.inf, share
     best, least = -1, np.inf
     for j in range(count):
@@ -169,7 +170,7 @@ def _across_ray(
     return best, sums[1, best]
 
 
-@kernel
+@inner_kernel
 def _extend(atlas: Atlas, rays: Floats, p: int, edge: int, turn: Floats, ray: Floats) -> tuple[float, float]:
     """Write the direction at p of the ray by way of the edge's head q.
 
@@ -203,7 +204,7 @@ def _extend(atlas: Atlas, rays: Floats, p: int, edge: int, turn: Floats, ray: Fl
     return after - before, after
 
 
-@kernel
+@inner_kernel
 def _normalise(vector: Floats) -> float:
     """Scale to length 1, unless it is zero, and return the length it had."""
     length: float = np.sqrt(dot(vector, vector))

@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from workbench._arrays import Floats, Ints, dots
 from workbench._compiled import kernel
-from workbench.cloud._work import one_native_thread
+from workbench.cloud._work import inner_kernel, one_native_thread
 
 TREE_COLUMNS = 8  # with more, a kd-tree loses to matrix products
 TREE_LEAF = 24  # points; about as many as are usually asked for
@@ -168,7 +168,7 @@ def _scan_blocks(
                     limit = heaps[i, 0] - squares[queries[i]]
 
 
-@kernel
+@inner_kernel
 def _squared_distance(a: Floats, b: Floats) -> float:
     total = 0.0
     for axis in range(len(a)):
@@ -176,7 +176,7 @@ def _squared_distance(a: Floats, b: Floats) -> float:
     return total
 
 
-@kernel
+@inner_kernel
 def _offer(heap: Floats, indices: Ints, value: float, index: int) -> None:
     """Put `value` in place of the largest in a max-heap, if it is smaller."""
     if value >= heap[0]:
