@@ -27,41 +27,36 @@ def cases() -> Iterator[Case]:
 
 
 def _graph(board: GraphDashboard) -> Iterator[Case]:
-    yield _moving(board, "noise", board.source.options["noise"], NOISES[:5])
-    yield _moving(board, "neighbours", board.n_neighbors.handle, NOTCHES)
-    board.n_neighbors.reset()
+    yield from _moving(board, "noise", board.source.options["noise"], NOISES[:5])
+    yield from _moving(board, "neighbours", board.n_neighbors.handle, NOTCHES)
     yield _doing(board, "click a point", board.select, ROWS)
     yield _doing(board, "click a second, for the path", lambda row: board.select(row, 0), ROWS)
     board.select()
     board.view.value = "map"
-    yield _moving(board, "noise, on the geodesic map", board.source.options["noise"], NOISES[:5])
-    board.source.options["noise"].value = 0
+    yield from _moving(board, "noise, on the geodesic map", board.source.options["noise"], NOISES[:5])
     board.view.value, board.method.value = "cloud", "paper"
-    yield _moving(board, "c", board.c, C_VALUES[10:40])
+    yield from _moving(board, "c", board.c, C_VALUES[10:40])
     board.method.value = "nearest"
-    yield _moving(board, "k", board.k, range(5, 26))
+    yield from _moving(board, "k", board.k, range(5, 26))
 
 
 def _dimension(board: DimensionDashboard) -> Iterator[Case]:
-    yield _moving(board, "noise", board.source.options["noise"], NOISES[:5])
-    yield _moving(board, "threshold", board.threshold.handle, [-3, -2, -1, 1, 2, 3])
-    board.threshold.reset()
-    yield _moving(board, "scale", board.scale.handle, NOTCHES)
-    yield _moving(board, "colour", board.color, ["residual", "dimension"])
+    yield from _moving(board, "noise", board.source.options["noise"], NOISES[:5])
+    yield from _moving(board, "threshold", board.threshold.handle, [-3, -2, -1, 1, 2, 3])
+    yield from _moving(board, "scale", board.scale.handle, NOTCHES)
+    yield from _moving(board, "colour", board.color, ["residual", "dimension"])
     yield _doing(board, "click a point", board.select, ROWS)
     board.method.value = "minmax"
-    yield _moving(board, "c of the paper's test", board.c, C_VALUES[10:25])
+    yield from _moving(board, "c of the paper's test", board.c, C_VALUES[10:25])
 
 
 def _flow(board: FlowDashboard) -> Iterator[Case]:
-    yield _moving(board, "noise", board.source.options["noise"], [0.01, 0.015, 0.03, 0.02])
-    yield _moving(board, "bandwidth", board.bandwidth.handle, [-3, -2, -1, 1, 2, 3])
-    board.bandwidth.reset()
-    yield _moving(board, "alignment", board.alignment, [0.003, 0.01, 0.02, 0.05, 0.1])
-    board.alignment.value = 0
-    yield _moving(board, "step", board.player.step, range(4))
+    yield from _moving(board, "noise", board.source.options["noise"], [0.01, 0.015, 0.03, 0.02])
+    yield from _moving(board, "bandwidth", board.bandwidth.handle, [-3, -2, -1, 1, 2, 3])
+    yield from _moving(board, "alignment", board.alignment, [0.003, 0.01, 0.02, 0.05, 0.1])
+    yield from _moving(board, "step", board.player.step, range(4))
     board.color.value = "level set"
-    yield _moving(board, "step, with the level-set function", board.player.step, range(4))
+    yield from _moving(board, "step, with the level-set function", board.player.step, range(4))
 
 
 def _opened(board: Any, example: str) -> Any:
@@ -69,8 +64,11 @@ def _opened(board: Any, example: str) -> Any:
     return board
 
 
-def _moving(board: Dashboard, name: str, control: Any, values: Iterable[object]) -> Case:
-    return _doing(board, name, lambda value: setattr(control, "value", value), values)
+def _moving(board: Dashboard, name: str, control: Any, values: Iterable[object]) -> Iterator[Case]:
+    """One control, which is put back afterwards so that every row starts from the same state."""
+    start = control.value
+    yield _doing(board, name, lambda value: setattr(control, "value", value), values)
+    control.value = start
 
 
 def _doing(board: Dashboard, name: str, act: Callable[[Any], None], values: Iterable[object]) -> Case:
