@@ -182,3 +182,11 @@ def test_parallel_bands_are_not_joined(seed):
     rng = np.random.default_rng(seed)
     bands = [rng.normal(np.c_[rng.random(1000), np.full(1000, height)], 0.01) for height in (0, 0.1)]
     np.testing.assert_allclose(lengths_on_the_plane(*bands), [1, 1], rtol=0.03)
+
+
+def test_where_the_data_branch_auto_follows_the_most_points():
+    rng = np.random.default_rng(0)
+    arms = [((1, 0), 2000), ((-0.6, 0), 2000), ((0, 2), 300)]
+    X = np.vstack([rng.normal(rng.random((n, 1)) * tip, 0.02) for tip, n in arms])
+    with pytest.warns(UserWarning, match="The data branch"):
+        np.testing.assert_allclose(lengths_on_the_plane(X), [1.6], rtol=0.03)

@@ -18,6 +18,9 @@ from workbench.surfaces import Surface
 FADE = 3.0
 # Remoteness is 1 on a crest, and the distance to the data far from one.
 ON_CREST, VALLEY, IN_GAP = 1.7, 2.0, 3.5
+# Where ridges are patchy anyway, a gap must be this many times as remote as their emptiest tenth.
+# That is judged on branches of this length, which strays do not form.
+PATCHY, BACKBONE = 2.2, 40.0
 # A shorter twig is the flank of the band it grows from, as is one whose tip stays this near it.
 SHORTEST_BRANCH, NEAREST_TIP = 6.0, 4.0
 # A shorter piece on its own is a swarm.
@@ -48,11 +51,14 @@ class Skeleton:
         crest = -mesh.spread(peaks, -FADE * h * field.log_density[peaks])[0] / (FADE * h)
         self.remoteness = np.sqrt(1 + 2 * np.maximum(np.maximum(crest, 0) - field.log_density, 0))
         self.edge_remoteness = mesh.on_edges(self.remoteness)
-        self.empty = (self.remoteness > IN_GAP) & (field.within_reach > 0)
-        self.gaps = self.empty[mesh.edges[:, 0]] & self.empty[mesh.edges[:, 1]]
         # A curve advances about half an edge's length for each edge it crosses.
         self.steps = mesh.lengths / (2 * h)
         self.gains = self.steps * (self.edge_remoteness < ON_CREST)
+
+        along = self.edge_remoteness[prune(mesh, self.ridges.tree, self.gains, BACKBONE)]
+        patchiness = np.quantile(np.append(along[along < IN_GAP], 1), 0.9)
+        self.empty = (self.remoteness > max(IN_GAP, PATCHY * patchiness)) & (field.within_reach > 0)
+        self.gaps = self.empty[mesh.edges[:, 0]] & self.empty[mesh.edges[:, 1]]
 
     @cached_property
     def network(self) -> Mask:

@@ -12,7 +12,7 @@ from workbench.curves.persistence import spanning_tree
 from workbench.curves.results import NoCurve
 from workbench.curves.skeleton import Skeleton
 
-# A piece that branches is drawn as loops if they are this long beside its longest path.
+# A piece that branches is drawn as loops if they are this long beside its main path.
 LOOP_PREFERENCE = 0.7
 
 
@@ -57,23 +57,23 @@ def faces_under(mesh: Mesh, points: Floats) -> Ints:
 
 
 def _without_junctions(skeleton: Skeleton, network: Mask, closed: bool) -> Mask:
-    """Each piece of the network reduced to its separate loops, or else to its longest path."""
+    """Each piece of the network reduced to its separate loops, or else to its path past the most points."""
     mesh, gains = skeleton.mesh, skeleton.gains
     if degrees(mesh, network).max() < 3:
         return network
     edges = np.flatnonzero(network)
-    edges = edges[np.argsort(-mesh.on_edges(skeleton.field.log_density)[edges])]
+    log_density = mesh.on_edges(skeleton.field.log_density)
+    edges = edges[np.argsort(-log_density[edges])]
     tree = spanning_tree(mesh, edges)
     faces, links = np.unique(mesh.edge_faces[edges], return_inverse=True)
     in_tree = tree[edges]
-    graph = coo_array(
-        (gains[edges][in_tree] + 1e-9, tuple(links[in_tree].T)), shape=(len(faces),) * 2
-    ).tocsr()
+    passed = gains[edges] * np.exp(log_density[edges])  # in proportion to the points that each edge passes
+    graph = coo_array((passed[in_tree] + 1e-9, tuple(links[in_tree].T)), shape=(len(faces),) * 2).tocsr()
     count, pieces = connected_components(graph, directed=False)
 
     tips = np.unique(pieces, return_index=True)[1]
     ends = []
-    for _ in range(2):  # in a tree, the farthest point from anywhere is an end of the longest path
+    for _ in range(2):  # in a tree, the farthest point from anywhere is an end of the heaviest path
         order = np.lexsort((dijkstra(graph, directed=False, indices=tips, min_only=True), pieces))
         tips = order[np.cumsum(np.bincount(pieces)) - 1]
         ends.append(faces[tips])
