@@ -1,7 +1,7 @@
 """The noise about a curve: how wide the band is at each place, and where it ends."""
 
 import numpy as np
-from scipy.ndimage import median_filter
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtr
 
 from workbench._arrays import Floats, Ints, totals
@@ -51,7 +51,8 @@ def declustering(line: Polyline, segments: Ints, sample: Sample) -> Floats:
     counts = CLUMP_SEGMENTS * line.running_mean(
         totals(segments, sample.weights, len(line.steps)), CLUMP_SEGMENTS
     )
-    usual = median_filter(counts, min(USUAL_SEGMENTS, len(counts)), mode="wrap" if line.closed else "reflect")
+    padded = np.pad(counts, USUAL_SEGMENTS // 2, mode="wrap" if line.closed else "symmetric")
+    usual = np.sort(sliding_window_view(padded, USUAL_SEGMENTS))[:, USUAL_SEGMENTS // 2]
     plausible = (np.sqrt(np.maximum(usual, 0)) + CHANCE) ** 2
     factors: Floats = plausible / np.maximum(counts, plausible)
     return factors
