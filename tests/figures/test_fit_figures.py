@@ -62,7 +62,8 @@ def test_junctions_are_marked():
 def test_a_band_flanks_the_curve_and_is_shaded_in_the_profile():
     sample, flow = fitted("plane-ellipse")
     band = wb.bootstrap(flow, sample.points, n_resamples=20)
-    assert np.isnan(named(figures.fit(flow, band=band), "95% band").x).sum() >= 2
+    for edge in np.split(positions(named(figures.fit(flow, band=band), "95% band")), 2):
+        assert edge[0] == pytest.approx(edge[-2])  # closed, and then the break before the next
     shade = named(figures.profile(flow, sample.points, band=band), "95% band")
     assert max(shade.y) == -min(shade.y) == band.half_width[0].max()
 

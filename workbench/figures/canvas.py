@@ -67,10 +67,16 @@ class Canvas:
     def truth(self, curves: Curves) -> Trace:
         return self.curves(curves, "Truth", style.TRUTH, width=3.5, layer=GUIDE_LAYER)
 
-    def band(self, band: Any) -> Trace:
-        """The two edges of a bootstrap band."""
+    def band(self, band: Any, curves: Sequence[Curve] = ()) -> Trace:
+        """The two edges of a bootstrap band, closed round those of its `curves` that are loops."""
+        loops = {index for index, curve in enumerate(curves) if curve.closed}
+        edges = [
+            np.vstack([edge, edge[:1]]) if index in loops else edge
+            for side in (band.lower, band.upper)
+            for index, edge in enumerate(side)
+        ]
         name = f"{band.level:.0%} band"
-        return self.curves([*band.lower, *band.upper], name, style.BAND, width=3, layer=GUIDE_LAYER)
+        return self.curves(edges, name, style.BAND, width=3, layer=GUIDE_LAYER)
 
     def junctions(self, X: ArrayLike) -> Trace:
         marker = {"color": style.INK, "size": 3 * self.view.marker_scale, "symbol": "diamond"}

@@ -117,7 +117,7 @@ def curve_traces(canvas: Canvas, fit: Fit, truth: Curves | None = None, band: An
     junctions = getattr(fit, "junctions_", ())
     return [
         *([] if truth is None else [canvas.truth(truth)]),
-        *([] if band is None else [canvas.band(band)]),
+        *([] if band is None else [canvas.band(band, fit.curves_)]),
         canvas.curves(fit.curves_),
         *([canvas.junctions(junctions)] if len(junctions) else []),
     ]
