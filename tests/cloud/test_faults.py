@@ -96,6 +96,11 @@ def test_a_distance_matrix_gives_what_its_points_give(diagonal):
     np.testing.assert_allclose(wb.Geodesics(metric="precomputed").fit(table).distances(0)[0], ARCS, rtol=1e-6)
 
 
+def test_one_huge_distance_does_not_flatten_the_rest_of_a_matrix():
+    X = np.vstack([GRID, [1e9, 0]])
+    assert wb.LocalDimension(metric="precomputed").fit(cdist(X, X)).dimension_ == 2
+
+
 @pytest.mark.parametrize("method", ["auto", "minmax"])
 def test_distances_that_no_points_have_still_give_a_dimension(method):
     sample = wb.datasets.tight_sample("sphere", 0.2)

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
-from workbench._arrays import Floats
+from workbench._arrays import Floats, norms
 
 ROUNDING = 1e-6  # of the largest entry: what single precision or a square root of 1e-16 leaves behind
+LOCAL_NEIGHBOR, LOCAL_ERROR = 5, 0.1  # coordinates must keep the distance to this neighbour, to this share
 
 
 def checked_distances(matrix: Floats) -> Floats:
@@ -41,7 +42,11 @@ def coordinates_of(distances: Floats) -> Floats | None:
     size = gram.diagonal().max()
     factor, pivots, rank, _ = dpstrf(gram, tol=ROUNDING**2 * size, lower=True)
     points = np.tril(factor[:, :rank])[np.argsort(pivots)]
-    return points if np.abs(points @ points.T - gram).max() <= ROUNDING * size else None
+    # Beside one huge distance, rounding alone can hide the whole of a small shape.
+    k = min(LOCAL_NEIGHBOR, len(points) - 1)
+    near = np.argpartition(distances, k)[:, k]
+    local = np.allclose(norms(points - points[near]), distances[np.arange(len(near)), near], LOCAL_ERROR, 0)
+    return points if local and np.abs(points @ points.T - gram).max() <= ROUNDING * size else None
 
 
 def classical_scaling(distances: Floats) -> Floats:

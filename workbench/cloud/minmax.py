@@ -39,6 +39,7 @@ def certify(directions: Floats, threshold: float) -> tuple[Certificates, Floats]
         )  # the same angles, fewer columns
     count, _, columns = directions.shape
     weights = directions.any(axis=2).astype(float)
+    weights[:, 0] = 1  # rounding may have erased every direction, and then any flat fits
     lower, upper = np.zeros((count, columns)), np.ones((count, columns))
     accepted, best_weights = np.full(count, columns), weights.copy()
     active, undecided = np.arange(count), np.zeros(count, bool)
