@@ -1,6 +1,6 @@
 """Files in, files out."""
 
-from workbench.io.atomic import atomic_path
+from workbench._atomic import atomic_path
 from workbench.io.export import write_curves, write_rows
 from workbench.io.meshes import read_mesh
 from workbench.io.options import choose_surface, two_points

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from workbench._arrays import Floats, norms
+from workbench._atomic import atomic_path
 from workbench.io import names
-from workbench.io.atomic import atomic_path
 from workbench.io.positions import coordinates
 from workbench.io.seams import cut_at_seams, jumps
 from workbench.io.sheets import TABLE_SUFFIXES, write_table
