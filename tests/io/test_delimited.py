@@ -56,6 +56,10 @@ SAVED = {
     "0..360": PLAIN.replace("-178", "182").replace("-170.25", "189.75"),
     "hemisphere letters": "lon,lat,mag\n170.5E,52.25°N,4\n178 W,51.5N,5\n170.25W,3.75S,6\n",
     "hemisphere columns": "lon,ew,lat,ns,mag\n170.5,E,52.25,N,4\n178,W,51.5,N,5\n170.25,W,3.75,S,6\n",
+    "hemispheres apart": "lon,lat,mag,N/S,E/W\n170.5,52.25,4,n,e\n178,51.5,5,n,w\n170.25,3.75,6,s,w\n",
+    "hemisphere words": "lon,a,lat,b,mag\n170.5,East,52.25,North,4\n178,West,51.5,North,5\n"
+    "170.25,West,3.75,South,6\n",
+    "least latitude": "lon,lat,mag,lat_min\n" + ROWS.replace("\n", ",-5\n"),
     "typographic minus": PLAIN.replace("-", "−"),
     "repeated position": "lon,lat,mag,lat\n170.5,52.25,4,52.25\n-178,51.5,5,51.5\n-170.25,-3.75,6,-3.75\n",
     "years as names": "lon,lat,mag,2010,2011,2012\n" + ROWS.replace("\n", ",1,2,3\n"),
@@ -90,6 +94,26 @@ def test_spellings(read, header):
 @pytest.mark.parametrize("header", ["Longitude (W),Latitude", "lon_rad,lat_rad", "LonError,LatError"])
 def test_names_that_change_the_meaning_are_left_alone(read, header):
     assert "longitude" not in read(f"{header},mag\n{ROWS}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lon (W) Lat (N) mag\n" + SPACED,
+        "lon [rad] lat [rad] mag\n" + SPACED,
+        "lon,lat,mag\ndegrees_west,degrees_north,Mw\n" + ROWS,
+        "lon,lat,mag\nrad,rad,\n" + ROWS,
+    ],
+)
+def test_units_that_change_the_meaning_stay_in_the_name(read, text):
+    table = read(text)
+    assert "longitude" not in table
+    assert table.iloc[:, :2].to_numpy().tolist() == PLACES
+    assert table.columns[2] == "mag"
+
+
+def test_letters_far_from_the_position_are_no_hemisphere(read):
+    assert read("lon,lat,mag,phase\n1,2,3,S\n4,5,6,S\n")["latitude"].tolist() == [2, 5]
 
 
 def test_other_columns_are_kept_as_written(read):
@@ -185,6 +209,7 @@ MANY = "1.5,2.5\n" * 300
         ("x,y,z\n1,2,\n3,4,\n", {}, "want of a value in 'z'.*'z=other'"),
         ('x,y\n1,"1,315.0"\n3,4\n5,6\n', {}, "'1,315.0' in row 1.*thousands separator"),
         ("ply\nformat ascii 1.0\nelement vertex 1 2\n", {"name": "a.ply"}, "not a valid .ply file"),
+        ("lat_deg,lat_min,lon_deg,lon_min\n57,11.4,-26,55.2\n", {}, "'lat_min' seems to hold their minutes"),
         ("lon,lat,a,b\n,,1,2\n", {}, "no row has a position"),
     ],
 )

@@ -8,6 +8,10 @@ from workbench.io import names
 from workbench.io.positions import column
 
 _HEMISPHERES = {"longitude": ("E", "W"), "latitude": ("N", "S")}
+_WRITTEN = {
+    word[0]: [word[0], word[0].lower(), word, word.lower(), word.upper()]
+    for word in ("East", "West", "North", "South")
+}
 
 
 def with_standard_degrees(table: pd.DataFrame) -> pd.DataFrame:
@@ -24,6 +28,7 @@ def with_standard_degrees(table: pd.DataFrame) -> pd.DataFrame:
                 )
         table = table.drop(columns=others).rename(columns={first: axis})
     lon, lat = _signed(table, "longitude"), _signed(table, "latitude")
+    _refuse_minutes(table, lon, lat)
     if _reach(lon) > 180 or _reach(lat) > 90:
         _check_range(lon, lat)
         lon = lon - 360 * (lon > 180) + 360 * (lon < -180)
@@ -37,10 +42,10 @@ def _reach(degrees: Floats) -> float:
 
 
 def _signed(table: pd.DataFrame, axis: str) -> Floats:
-    """Degrees, negative where a letter after the number or in the next column says west or south."""
+    """Degrees, negative where a letter after the number or in another column says west or south."""
     positive, negative = _HEMISPHERES[axis]
     if pd.api.types.is_numeric_dtype(table[axis]):
-        degrees, letters = column(table, axis), _letters_beside(table, axis)
+        degrees, letters = column(table, axis), _hemisphere_column(table, axis)
     else:
         parts = (
             table[axis]
@@ -48,16 +53,31 @@ def _signed(table: pd.DataFrame, axis: str) -> Floats:
             .str.extract(rf"(?s)^(.*?)\s*°?\s*((?<![A-Z])[{positive}{negative}])?$")
         )
         degrees, letters = column(parts.rename(columns={0: axis}), axis), parts[1]
-    return degrees if letters is None else np.where(letters.isin([negative]), -np.abs(degrees), degrees)
+    return (
+        degrees if letters is None else np.where(letters.isin(_WRITTEN[negative]), -np.abs(degrees), degrees)
+    )
 
 
-def _letters_beside(table: pd.DataFrame, axis: str) -> "pd.Series | None":
-    place = table.columns.get_loc(axis) + 1
-    if place == table.shape[1] or pd.api.types.is_numeric_dtype(letters := table.iloc[:, place]):
-        return None
+def _hemisphere_column(table: pd.DataFrame, axis: str) -> "pd.Series | None":
+    """The letters for `axis`, from the next column or from one named as theirs, such as "NS"."""
     if (table[axis] < 0).any():  # signed degrees need no letter, so the letters mean something else
         return None
-    return letters if letters.dropna().isin(_HEMISPHERES[axis]).all() else None
+    ways = [way for letter in _HEMISPHERES[axis] for way in _WRITTEN[letter]]
+    beside = table.columns[table.columns.get_loc(axis) + 1 :][:1]
+    for name in [*names.spellings(table.columns, "hemisphere"), *beside]:
+        if not pd.api.types.is_numeric_dtype(cells := table[name]) and cells.dropna().isin(ways).all():
+            return cells
+    return None
+
+
+def _refuse_minutes(table: pd.DataFrame, lon: Floats, lat: Floats) -> None:
+    """Whole degrees with their minutes in other columns would be read up to 111 km out."""
+    minutes = names.spellings(table.columns, "arc_minutes")
+    if minutes and not (lon % 1 > 0).any() and not (lat % 1 > 0).any():
+        raise ValueError(
+            f"the degrees are whole, and {minutes[0]!r} seems to hold their minutes. Convert them to decimal "
+            f"degrees or, if it holds something else, rename it with `columns`, as in '{minutes[0]}=other'."
+        )
 
 
 def _check_range(lon: Floats, lat: Floats) -> None:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from workbench.io import names
 
@@ -36,6 +37,8 @@ SURE_COMMENT = rf"(?! *#\d+[,;|\t]){COMMENT}"
 NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*°?\s*[NSEW]?")
 _COMMENT_OPENING = re.compile(rf"{SURE_COMMENT}+\s*(?:(?:columns|fields)\s*:)?", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
+# A unit that changes what a longitude or latitude means, and so must stay with the column's name.
+_OTHER_ANGLE = re.compile(r"[(\[]?(?:(?:°|deg(?:rees?)?_?)?(?:W|S|[Ww]est|[Ss]outh)|rad(?:ians?)?)[)\]]?")
 _DECIMAL_DIGITS = re.compile(r"\d[.,]\d")
 _UNITS = frozenset({"deg", "degrees", "°", "rad", "km", "m", "cm", "mm", "s"})
 _PROSE = frozenset({"and", "are", "in", "is", "of", "the"})
@@ -109,14 +112,14 @@ def _layout(lines: list[str], separator: str) -> Layout | None:
         return None
     above = [row for row in rows if row.line < data[0].line]
     header = _header(above, width, separator, numeric)
-    first = header.line + 1 if header else 0
+    first, labels = (header.line + 1, header.cells) if header else (0, [])
     for row in above:
         # Below the header, what looks at all like a measurement is a row, to be read or refused.
         measured = header and any(map(_DECIMAL_DIGITS.search, row.cells))
         if row.line >= first and not measured and _is_caption(row, numeric):
-            first = row.line + 1
+            first, labels = row.line + 1, _with_units(labels, row.cells)
     body = [row for row in plain if row.line >= first]
-    return Layout(separator, header.cells if header else [], body, width, numeric)
+    return Layout(separator, labels, body, width, numeric)
 
 
 def _row(number: int, line: str, separator: str) -> Row:
@@ -128,8 +131,17 @@ def _row(number: int, line: str, separator: str) -> Row:
     while cells and not cells[-1]:
         cells.pop()
     if separator == SPACES:  # "lon (deg)" is one name
+        cells = _with_units(cells, [cell if _BRACKETED.fullmatch(cell) else "" for cell in cells[1:]])
         cells = [cell for cell in cells if not _BRACKETED.fullmatch(cell)]
     return Row(number, cells, bool(opening))
+
+
+def _with_units(labels: list[str], units: list[str]) -> list[str]:
+    """The labels, with its unit added to any longitude or latitude that is not in degrees east or north."""
+    return [
+        f"{label} {unit}" if _OTHER_ANGLE.fullmatch(unit) and names.role(label) in names.GEOGRAPHIC else label
+        for label, unit in zip_longest(labels, units[: len(labels)], fillvalue="")
+    ]
 
 
 def _numeric_columns(rows: list[Row]) -> frozenset[int]:

@@ -1,43 +1,15 @@
-"""What a column holds, judged by its name."""
+"""Finding a table's columns by name."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from workbench._names import role as role
+
 Names = str | Sequence[str]
 Naming = Names | Mapping[str, str]
 
-# Words that may stand beside a coordinate's name without changing its meaning. "West" and "radians"
-# would change it, so a column named with those is left for the user to settle.
-_ANGLE = "(?:deg|degs|degrees?|dd|dec|decimal|wgs84|gps|geo|location|position|event|origin|epicent(?:er|re))"
-_LENGTH = "(?:coord|coordinate|pos|position|m|km|cm|mm)"
-_SPELLINGS = {
-    "longitude": f"{_ANGLE}*(?:lon|long|lng|longitude?|longitudine|längengrad|evlo)(?:{_ANGLE}|e|east)*",
-    "latitude": f"{_ANGLE}*(?:lat|latitude?|latitudine|breitengrad|evla)(?:{_ANGLE}|n|north)*",
-    "x": f"(?:pos|position)?x{_LENGTH}*",
-    "y": f"(?:pos|position)?y{_LENGTH}*",
-    "z": f"(?:pos|position)?z{_LENGTH}*",
-    "depth": "(?:depth|dep|evdp)(?:in)?(?:km)?",
-    "mag": "mag|magnitude|magsize|mw",
-    "time": "(?:origin|event)?(?:time|datetime|timestamp)(?:utc)?",
-    "date": "(?:origin|event)?date(?:utc)?",
-    "year": "year|yr|yyyy",
-    "month": "month|mon|mo",
-    "day": "day|da|dy",
-    "hour": "hour|hr",
-    "minute": "minute|min|mn",
-    "second": "seconds?|sec",
-    "id": "id|index|row",
-}
-_MEANING = re.compile("|".join(f"(?P<{role}>{spelling})" for role, spelling in _SPELLINGS.items()))
-_REPEAT_MARK_OR_PUNCTUATION = re.compile(r"\.\d+$|[\W_º]")
-
-
-def role(name: object) -> str | None:
-    """The standard name of which `name` is a spelling: "latitude" for "Lat (°N)"."""
-    match = _MEANING.fullmatch(_REPEAT_MARK_OR_PUNCTUATION.sub("", str(name)).casefold())
-    return match.lastgroup if match else None
+GEOGRAPHIC = ["longitude", "latitude"]
 
 
 def spellings(names: Iterable[str], standard: str) -> list[str]:
@@ -46,7 +18,7 @@ def spellings(names: Iterable[str], standard: str) -> list[str]:
 
 def names_a_position(names: Iterable[str]) -> bool:
     roles = set(map(role, names))
-    return {"longitude", "latitude"} <= roles or {"x", "y"} <= roles
+    return set(GEOGRAPHIC) <= roles or {"x", "y"} <= roles
 
 
 def look_up(table: pd.DataFrame, name: str) -> str:

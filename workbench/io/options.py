@@ -8,7 +8,7 @@ from workbench import surfaces
 from workbench.io import names
 from workbench.io.meshes import MESH_SUFFIXES, read_mesh
 from workbench.io.points import read_points
-from workbench.io.positions import GEOGRAPHIC, coordinates
+from workbench.io.positions import coordinates
 from workbench.surfaces import Surface
 
 CHOICES = (
@@ -25,7 +25,7 @@ def choose_surface(option: str | None, table: pd.DataFrame, use: names.Names | N
     """
     if not option:
         columns = names.split(use) if use else table.columns
-        if all(names.spellings(columns, axis) for axis in GEOGRAPHIC):
+        if all(names.spellings(columns, axis) for axis in names.GEOGRAPHIC):
             return surfaces.Globe()
         raise ValueError(
             f"There is no longitude and latitude in {names.listing(columns)}, so set `surface` to {CHOICES}."

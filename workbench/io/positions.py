@@ -9,9 +9,9 @@ import pandas as pd
 from workbench._arrays import Floats
 from workbench.io import names
 from workbench.io.layout import MISSING, NUMBER
+from workbench.io.names import GEOGRAPHIC
 from workbench.surfaces import Globe, Surface
 
-GEOGRAPHIC = ["longitude", "latitude"]
 # The deepest earthquakes are near 700 km, so a greater "depth" is in metres.
 DEEPEST_KM = 1000
 SAMPLE_CELLS = 100
@@ -79,7 +79,7 @@ def coordinate_columns(table: pd.DataFrame, surface: Surface | None, use: names.
         if not chosen and isinstance(surface, Globe):
             raise ValueError(
                 f"No longitude and latitude among the columns {names.listing(table.columns)}. "
-                "Name those two with `use`, longitude first."
+                "If two of them are degrees east and degrees north, name them in that order with `use`."
             )
         chosen = chosen or _spelled(table, GEOGRAPHIC) or _features(table)
     if surface is not None and len(chosen) != len(surface.columns):
