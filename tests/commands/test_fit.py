@@ -28,6 +28,7 @@ def run(line):
 
 def test_a_file_in_curves_and_rows_out():
     result = run("arc.csv --out new/curves.geojson --rows rows.csv --bootstrap 20")
+    assert "Fitted the columns 'longitude', 'latitude'." in result.stdout
     assert "curve 0: open" in result.stdout
     curve, _, _ = json.loads(Path("new/curves.geojson").read_text())["features"]
     assert curve["properties"]["length_km"] == pytest.approx(1370, rel=0.05)

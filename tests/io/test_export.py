@@ -149,6 +149,7 @@ def test_what_cannot_be_written(arc, tmp_path):
         (lambda: wb.write_curves(wb.PrincipalFlow(GLOBE), tmp_path / "a.csv"), "Pass a fitted"),
         (lambda: wb.write_curves(flow, tmp_path / "a.csv", SimpleNamespace(half_width=[])), "another fit"),
         (lambda: io.write_rows(flow, table.head(), tmp_path / "a.csv"), "200 rows and this table 5"),
+        (lambda: io.write_rows(flow, table[::-1], tmp_path / "a.csv"), "Row 1 .* in its order"),
         (lambda: write_table(pd.DataFrame({"x": np.zeros(2**20)}), tmp_path / "a.xlsx"), "Excel holds"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -76,6 +76,7 @@ def fit(
     import workbench as wb
     from workbench import io
     from workbench.io.export import CURVE_SUFFIXES, check_destination
+    from workbench.io.positions import coordinate_columns
     from workbench.io.sheets import TABLE_SUFFIXES
 
     _refuse_overlap([file, out, rows])
@@ -112,6 +113,7 @@ def fit(
         io.write_curves(flow, drafts.enter_context(io.atomic_path(out)), band)
         if rows:
             io.write_rows(flow, table, drafts.enter_context(io.atomic_path(rows)), use)
+    typer.echo(f"Fitted the columns {io.names.listing(coordinate_columns(table, shape, use))}.")
     typer.echo(_summary(flow))
     if band:
         typer.echo(f"The same topology came back in {band.topology_stability:.0%} of {bootstrap} resamples.")

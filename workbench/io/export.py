@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 GEOJSON_SUFFIXES = (".geojson", ".json")
 GMT_SUFFIXES = (".gmt", ".txt", ".xy")
 CURVE_SUFFIXES = (*GEOJSON_SUFFIXES, *GMT_SUFFIXES, *TABLE_SUFFIXES)
+# In bandwidths: room for a table's rounding, but not for another row.
+SAME_POINT = 0.1
 
 
 class Line(NamedTuple):
@@ -68,7 +70,13 @@ def write_rows(
     if not isinstance(table, pd.DataFrame):
         table = pd.DataFrame(table, columns=flow.surface.columns)
     table = table.reset_index(drop=not any(table.index.names)).rename(columns=str)
-    curve, arc_length, offset = np.asarray(flow.transform(coordinates(table, flow.surface, use))).T
+    X = coordinates(table, flow.surface, use)
+    if (moved := norms(flow.surface.embed(X) - flow.points_) > SAME_POINT * flow.bandwidth_).any():
+        raise ValueError(
+            f"Row {moved.argmax() + 1} of this table is not the point that was fitted there. "
+            "Pass the fitted table in its order, and name its coordinates with `use`."
+        )
+    curve, arc_length, offset = np.asarray(flow.transform(X)).T
     results = {
         "curve": curve.astype(int),
         "arc_length": arc_length,
