@@ -1,6 +1,6 @@
 """Which points are joined: the paper's rule, and the mutual rule that the default builds on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -80,16 +80,34 @@ def mutual_radii(cloud: Cloud, k: int) -> Floats:
 def mutual_edges(cloud: Cloud, radii: Floats, k: int, labels: Ints | None = None) -> Sparse:
     """Join points that lie within each other's radius, which holds at most `k`, and share a label."""
     distances, indices = cloud.neighbors(k)
+    keep = np.empty(indices.shape, bool)
 
-    def rows(chunk: slice) -> Sparse:
-        near = Neighbors(distances[chunk], indices[chunk])
-        keep = near.distances < np.minimum(radii[near.indices], radii[chunk, None])
+    def choose(chunk: slice) -> Ints:
+        keep[chunk] = distances[chunk] < np.minimum(radii.take(indices[chunk]), radii[chunk, None])
         if labels is not None:
-            keep &= (labels[near.indices] == labels[chunk, None]) & (labels[chunk, None] >= 0)
-        return sparse_rows(near, keep, len(cloud))
+            keep[chunk] &= (labels.take(indices[chunk]) == labels[chunk, None]) & (labels[chunk, None] >= 0)
+        return np.count_nonzero(keep[chunk], axis=1)  # type: ignore[no-any-return]
 
-    parts = in_chunks(rows, len(cloud), chunk_size(k), cloud.n_jobs, "Joining neighbours")
-    return vstack(parts, format="csr")
+    counts = np.concatenate(
+        in_chunks(choose, len(cloud), chunk_size(4 * k), cloud.n_jobs, "Joining neighbours")
+    )
+    return assembled(
+        counts, lambda chunk: (distances[chunk][keep[chunk]], indices[chunk][keep[chunk]]), cloud.n_jobs
+    )
+
+
+def assembled(counts: Ints, entries: Callable[[slice], tuple[Floats, Ints]], n_jobs: int | None) -> Sparse:
+    """A square matrix with `counts` entries in its rows, filled from each chunk of lengths and heads."""
+    index = np.int32 if counts.sum() < 2**31 else np.int64
+    starts = np.r_[0, np.cumsum(counts)].astype(index)
+    lengths, heads = np.empty(starts[-1]), np.empty(starts[-1], index)
+
+    def write(chunk: slice) -> None:
+        span = slice(starts[chunk.start], starts[chunk.stop])
+        lengths[span], heads[span] = entries(chunk)
+
+    in_chunks(write, len(counts), chunk_size(4 * int(counts.mean() + 1)), n_jobs, "Storing edges")
+    return csr_array((lengths, heads, starts), shape=(len(counts), len(counts)))
 
 
 def sparse_rows(near: Neighbors, keep: Mask, n: int) -> Sparse:

@@ -4,12 +4,19 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from workbench._arrays import Ints
+from workbench._arrays import Floats, Ints
 from workbench.cloud.base import CloudEstimator, require_count, require_paper_radius
-from workbench.cloud.edges import TIE, Sparse, paper_graph, paper_neighborhoods, sparse_edges, symmetric
+from workbench.cloud.edges import (
+    TIE,
+    Sparse,
+    assembled,
+    paper_graph,
+    paper_neighborhoods,
+    sparse_edges,
+    symmetric,
+)
 from workbench.cloud.pieces import default_graph, default_neighbor_count
 from workbench.cloud.points import Cloud
 
@@ -105,11 +112,13 @@ def _between_rows(cloud: Cloud, lengths: Sparse) -> Sparse:
     n = len(cloud.point_of)
     stands_for_point = np.zeros(n, bool)
     stands_for_point[cloud.rows] = True
-    moved = lengths[cloud.point_of[stands_for_point]]
-    moved.data *= cloud.unit
-    starts = moved.indptr[np.r_[0, np.cumsum(stands_for_point)]]
-    heads = cloud.rows.astype(starts.dtype)[moved.indices]
-    adjacency = csr_array((moved.data, heads, starts), shape=(n, n))
+    rows = cloud.rows.astype(lengths.indices.dtype)
+
+    def entries(chunk: slice) -> tuple[Floats, Ints]:
+        moved = lengths[cloud.point_of[chunk][stands_for_point[chunk]]]
+        return moved.data * cloud.unit, rows.take(moved.indices)
+
+    adjacency = assembled(np.diff(lengths.indptr)[cloud.point_of] * stands_for_point, entries, cloud.n_jobs)
     if n == len(cloud):
         return adjacency
     chain = np.lexsort((~stands_for_point, cloud.point_of))
