@@ -48,7 +48,7 @@ def row(case: Case) -> str:
     cells = [case.name, _duration(ours), f"{memory:,.0f} MB", "", "", "", ""]
     if case.peer is not None:
         theirs = seconds(case.peer)
-        cells[3:6] = case.peer_name, _duration(theirs), f"{theirs / ours:.3g}×"
+        cells[3:6] = case.peer_name, _duration(theirs), f"{float(f'{theirs / ours:.3g}'):,g}×"
         if case.target is not None:
             cells[6] = f"{case.target:g}×" + ("" if theirs / ours >= case.target else ", **missed**")
     return f"| {' | '.join(cells)} |"

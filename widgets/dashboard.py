@@ -16,7 +16,7 @@ from widgets.script import Script
 from widgets.source import Source
 from widgets.status import Status
 from widgets.worker import Worker
-from workbench.figures.style import CONFIG
+from workbench._plotly import CONFIG
 from workbench.io import atomic_path
 
 

@@ -57,7 +57,7 @@ def flow_state(
     if directions and steps:
         traces.append(_directions(canvas, flow))
     if final and band is not None:
-        traces.append(canvas.band(band).update(line_color=BAND))
+        traces.append(canvas.band(band, flow.curves_).update(line_color=BAND))
     if final and len(flow.junctions_):
         traces.append(canvas.junctions(flow.junctions_))
     if (pins := flow.ends if pins is None else pins) is not None:

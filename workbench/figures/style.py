@@ -21,7 +21,6 @@ SCALE = "Viridis"
 WIDTH = 960  # of a report's column, in pixels; figures stretch to fit, so this only sets proportions
 MAX_POINTS = 20_000  # beyond this a scene is sluggish to turn, and no more informative
 
-CONFIG = {"responsive": True, "displaylogo": False, "showSendToCloud": False}
 SCENE = {
     **{axis: {"visible": False, "showspikes": False} for axis in ("xaxis", "yaxis", "zaxis")},
     "aspectmode": "data",

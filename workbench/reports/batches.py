@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from workbench._atomic import atomic_path
 from workbench.reports.library import available, every_report, find
 from workbench.reports.running import Job, Parameters, Report, ReportError, check_replaceable, write_together
 from workbench.reports.templating import render
@@ -43,7 +44,6 @@ def sweep(
     """Run a report for every combination in `grid`. Their numbers go in a page, and in a CSV beside it."""
     import pandas as pd
 
-    from workbench.io import atomic_path
     from workbench.io.sheets import write_table
 
     notebook = find(name)

@@ -9,7 +9,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from workbench.figures.style import CONFIG
+from workbench._plotly import CONFIG
 from workbench.reports.templating import render
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from workbench._atomic import atomic_path
 from workbench.reports.findings import MIME_TYPE, Claim, Findings, Value
 from workbench.reports.library import Notebook, find
 
@@ -103,7 +104,6 @@ def check_replaceable(path: Path, source: Path | None = None) -> None:
 
 def write_together(texts: Mapping[Path, str]) -> None:
     """Replace none of the files until all are drafted."""
-    from workbench.io import atomic_path
 
     with ExitStack() as drafts:
         for path, text in texts.items():

@@ -1,12 +1,13 @@
 """What the curve solver may ask of a surface."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench._arrays import Floats, Ints, norms
+from workbench._names import role
 
 # Farther off than this share of the surface's size is a wrong unit or surface, not noise.
 OFF_SURFACE_TOLERANCE = 0.05
@@ -70,11 +71,22 @@ class Surface(ABC):
         """Points on the surface, back in users' coordinates."""
         return points
 
+    def _by_name(self, table: Any) -> Any:
+        """A DataFrame's columns for this surface, under any usual spelling; failing that, all of them."""
+        names = list(table.columns)
+        for wanted in (self.columns, ("x", "y", "z")[: len(self.columns)]):
+            found = [
+                [name for name in names if name == column] or [name for name in names if role(name) == column]
+                for column in wanted
+            ]
+            if all(len(matches) == 1 for matches in found):
+                return table[[name for (name,) in found]]
+        return table
+
     def _table(self, X: ArrayLike) -> Floats:
         """Finite numbers in this surface's columns, picked by name where `X` has those names."""
-        names = {str(name).strip().lower(): name for name in getattr(X, "columns", ())}
-        if all(column in names for column in self.columns):
-            X = X[[names[column] for column in self.columns]]  # type: ignore[call-overload,index]
+        if hasattr(X, "columns"):
+            X = self._by_name(X)
         expected = f"{type(self).__name__} takes one row per point with columns {', '.join(self.columns)}"
         try:
             table = np.ascontiguousarray(X, dtype=float)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,7 +55,7 @@ class Globe(Sphere):
     unit = "km"
 
     def embed(self, X: ArrayLike) -> Floats:
-        lon, lat = self._table(_with_full_names(X)).T
+        lon, lat = self._table(X).T
         if (np.abs(lat) > 90).any():
             swapped = np.abs(lon).max() <= 90
             remedy = "Latitude and longitude look swapped: give (lon, lat)" if swapped else "Give degrees"
@@ -65,18 +66,19 @@ class Globe(Sphere):
         ring = self.radius * np.cos(lat)
         return np.column_stack([ring * np.cos(lon), ring * np.sin(lon), self.radius * np.sin(lat)])
 
+    def _by_name(self, table: Any) -> Any:
+        chosen = super()._by_name(table)
+        names = [str(name).lower() for name in chosen.columns]
+        if len(names) == 2 and "lat" in names[0] and "lat" not in names[1]:
+            raise ValueError(
+                f"Columns {names} look swapped: give (lon, lat), or name them longitude and latitude."
+            )
+        return chosen
+
     def coordinates(self, points: Floats) -> Floats:
         x, y, z = points.T
         lonlat: Floats = np.degrees(np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
         return lonlat
-
-
-def _with_full_names(X: ArrayLike) -> ArrayLike:
-    """Spell out a DataFrame's `lon` and `lat`, so that they are never taken in the wrong order."""
-    full = {"lon": "longitude", "long": "longitude", "lng": "longitude", "lat": "latitude"}
-    names = {str(name).strip().lower(): name for name in getattr(X, "columns", ())}
-    renames = {names[short]: name for short, name in full.items() if short in names and name not in names}
-    return X.rename(columns=renames) if renames else X  # type: ignore[union-attr]
 
 
 @cache
