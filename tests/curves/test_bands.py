@@ -63,6 +63,13 @@ def test_a_stretch_that_comes_and_goes_lowers_stability_and_not_the_width():
     assert max(map(np.median, band.half_width)) < 0.01
 
 
+def test_the_fits_weights_are_the_default():
+    weights = np.arange(500) % 3
+    flow = wb.PrincipalFlow(SAMPLE.surface).fit(X, sample_weight=weights)
+    given = wb.bootstrap(flow, X, 5, sample_weight=weights, random_state=np.random.default_rng(0))
+    np.testing.assert_array_equal(wb.bootstrap(flow, X, 5).half_width, given.half_width)
+
+
 def test_a_callback_stops_the_resampling(flow):
     done = []
     wb.bootstrap(flow, X, 200, callback=lambda count: done.append(count) or True)
@@ -91,7 +98,8 @@ def test_processes_and_a_dask_cluster_give_the_serial_result(flow):
         ({"groups": [1, 2]}, "one label for each of the 500 rows"),
         ({"groups": [None, *range(499)]}, "no label at row 0"),
         ({"groups": np.zeros(500)}, "only one label"),
-        ({"X": -X}, "No resample had the fit's curves"),
+        ({"X": X[:100]}, "X is not what the flow was fitted to"),
+        ({"sample_weight": np.arange(500) < 5}, "No resample had the fit's curves"),
     ],
 )
 def test_bad_options(flow, options, message):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_moons
 
 import workbench as wb
 from workbench.datasets import FURTHER_CASES, PAPER_CASES, make_curves
@@ -182,6 +183,20 @@ def test_parallel_bands_are_not_joined(seed):
     rng = np.random.default_rng(seed)
     bands = [rng.normal(np.c_[rng.random(1000), np.full(1000, height)], 0.01) for height in (0, 0.1)]
     np.testing.assert_allclose(lengths_on_the_plane(*bands), [1, 1], rtol=0.03)
+
+
+@pytest.mark.parametrize(("n", "noise"), [(500, 0.05), (2000, 0.05), (2000, 0.07)])
+def test_two_moons_are_two_curves(n, noise):
+    for seed in range(4):
+        moons = make_moons(n, noise=noise, random_state=seed)[0]
+        np.testing.assert_allclose(lengths_on_the_plane(moons), [np.pi, np.pi], rtol=0.05)
+
+
+@pytest.mark.parametrize("centre", [(3, 0), (1, 0)])
+def test_a_swarm_with_most_of_the_points_neither_hides_a_ring_nor_becomes_a_curve(centre):
+    rng = np.random.default_rng(0)
+    lengths = lengths_on_the_plane(ring(rng, 600, 1, 0.03), rng.normal(centre, 0.06, (3000, 2)))
+    np.testing.assert_allclose(lengths, [2 * np.pi], rtol=0.02)
 
 
 def test_where_the_data_branch_auto_follows_the_most_points():

@@ -151,6 +151,21 @@ def test_transform_gives_kilometres_east_and_north_of_an_eastward_curve():
     )
 
 
+@pytest.mark.parametrize(
+    "names", [("lat_deg", "lon_deg"), ("decimalLatitude", "decimalLongitude"), ("y", "x")]
+)
+def test_latitude_first_is_understood_from_the_names(names):
+    np.testing.assert_array_equal(
+        GLOBE.embed(pd.DataFrame([[10, 20]], columns=names)), GLOBE.embed([[20, 10]])
+    )
+
+
+def test_transform_takes_columns_in_the_fitted_order():
+    table = pd.DataFrame(X, columns=["a", "b", "c"])
+    flow = fit(table)
+    np.testing.assert_array_equal(flow.transform(table[["c", "a", "b"]]), flow.transform(X))
+
+
 def test_a_loop_runs_anticlockwise():
     assert fit().transform([[0, 0, 1]])[0, 2] > 0
 

@@ -1,11 +1,12 @@
 """Bad input gets a message, and data with no curve get no curve."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 
 import workbench as wb
-from workbench.curves import grading
+from workbench.curves import grading, pipeline
 from workbench.datasets import make_curves
 
 SPHERE, PLANE = wb.Sphere(), wb.Plane()
@@ -50,6 +51,7 @@ def test_bad_options(options, message):
         (SPHERE, X, -np.ones(300), "not negative, but row 0"),
         (SPHERE, X, np.zeros(300), "zero on every row"),
         (wb.Globe(), [[40, -105.27]], None, "look swapped"),
+        (wb.Globe(), pd.DataFrame({"my_lat": [1], "my_lon": [2]}), None, "Columns .* look swapped"),
         (wb.Globe(), [[4e5, 40]], None, "Give degrees"),
         (wb.FlatTorus(), 180 * X[:, :2], None, "If they are degrees"),
     ],
@@ -73,6 +75,12 @@ def test_curves_cannot_jump_between_pieces_of_a_surface():
         wb.PrincipalFlow(balls, ends=across).fit(X)
     with pytest.raises(ValueError, match="start curve leaves the surface"):
         wb.PrincipalFlow(balls, start=across).fit(X)
+
+
+def test_a_curve_that_shrinks_to_a_speck_is_dropped(monkeypatch):
+    monkeypatch.setattr(pipeline, "SPECK", 1000)
+    with pytest.warns(UserWarning, match="the points form swarms"):
+        assert wb.PrincipalFlow(SPHERE).fit(X).curves_ == []
 
 
 def test_results_need_a_fit():

@@ -58,11 +58,11 @@ def bootstrap(
     level: float = 0.95,
     groups: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
-    random_state: int | None = 0,
+    random_state: int | np.random.Generator | None = 0,
     n_jobs: int | None = None,
     callback: Callable[[int], bool | None] | None = None,
 ) -> Band:
-    """A band for `flow`, which was fitted to `X` with `sample_weight`, at its bandwidth and on its mesh.
+    """A band for `flow`, which was fitted to `X`, at its bandwidth and by default with its weights.
 
     Rows with the same label in `groups`, such as one aftershock sequence or one animal's track,
     are drawn together. The work goes through joblib, so it runs on a Dask cluster inside
@@ -77,10 +77,16 @@ def bootstrap(
         raise ValueError(f"n_resamples must be a whole number, 2 or more, not {n_resamples!r}.")
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-    surface, points = fitted.surface, fitted.surface.embed(X)
-    weights = check_weights(sample_weight, len(points))
+    points = flow._embedded(X)
+    if points.shape != fitted.points.shape or not np.allclose(
+        points, fitted.points, 0, 1e-3 * fitted.bandwidth
+    ):
+        raise ValueError(
+            "X is not what the flow was fitted to. Pass the same rows in the same order, or refit."
+        )
+    weights = fitted.weights if sample_weight is None else check_weights(sample_weight, len(points))
     job = _Resampler(
-        surface,
+        fitted.surface,
         fitted.mesh,
         fitted.bandwidth,
         check_request(flow),
@@ -89,7 +95,7 @@ def bootstrap(
         weights,
         _units(groups, weights),
     )
-    seeds = np.random.SeedSequence(random_state).spawn(n_resamples)
+    seeds = np.random.SeedSequence(np.random.default_rng(random_state).integers(2**63)).spawn(n_resamples)
     batches = (delayed(job.run)(seeds[start : start + BATCH]) for start in range(0, n_resamples, BATCH))
 
     outcomes: list[tuple[Floats, bool]] = []
@@ -112,8 +118,7 @@ def _band(fitted: Fitted, distances: Floats, level: float, topology_stability: f
     recurs = distances < corridor
     if not recurs.any():
         raise ValueError(
-            "No resample had the fit's curves in it, so there is no band. "
-            "Pass the X that was fitted, and use more points or more groups."
+            "No resample had the fit's curves in it, so there is no band. Use more points or more groups."
         )
     moved = np.where(recurs, distances, np.where(recurs.any(axis=0), np.nan, corridor))
     sizes = np.cumsum([len(line.points) for line in fitted.lines])[:-1]

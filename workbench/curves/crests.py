@@ -24,18 +24,20 @@ def is_a_crest(surface: Surface, sites: Sites, path: Polyline, on_data: Mask, al
     crossings = np.interp(np.linspace(0, path.length, len(line.points)), path.arc, on_data) > 0.5
     if not crossings.any():
         return False
-    # A blob is a crest too, seen from farther off than a third of its length.
-    flanks = FLANKS[: max(1, np.searchsorted(FLANKS, line.length / h / 3))] if alone else FLANKS
-    offsets = h * np.concatenate([[0], flanks, -flanks])
+    offsets = h * np.concatenate([[0], FLANKS, -FLANKS])
     probes = line.points[crossings] + offsets[:, None, None] * line.normals(surface)[crossings]
     counts = sites.density(surface.project(np.concatenate(probes))).reshape(len(offsets), -1)
 
     if not alone:  # a branch's flanks cross other bands, which a mean of logarithms plays down
         levels = np.log1p(counts).mean(axis=1)
         return bool(stands_out(np.expm1(levels[0]), np.expm1(levels[1:].reshape(2, -1).mean(axis=1)).mean()))
-    levels = np.median(counts, axis=1)
-    enough = counts[0].sum() / len(crossings) * line.length / (2 * h) > FEWEST_ON_CREST
-    return bool(enough and stands_out(levels[0], levels[1:].reshape(2, -1).min(axis=1).max()))
+    step, levels = line.length / h / len(crossings), np.median(counts, axis=1)
+    if counts[0].sum() * step / 2 <= FEWEST_ON_CREST:
+        return False
+    # A blob is a crest too, seen from farther off than a quarter of the length that holds its points.
+    extent = step * counts[0].sum() ** 2 / (counts[0] @ counts[0])
+    flanks = levels[1:].reshape(2, -1)[:, : max(1, np.searchsorted(FLANKS, extent / 4))]
+    return bool(stands_out(levels[0], flanks.min(axis=1).max()))
 
 
 def stands_out(count: Floats, background: Floats) -> Mask:

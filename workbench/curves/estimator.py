@@ -115,6 +115,7 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
         except NoCurve as cause:
             frame, reason = None, f"No curve found: {cause}."
 
+        self._names = list(getattr(X, "columns", ()))
         self._keep(inputs, evidence, arranged(surface, frame.lines, request.ends) if frame else [])
         self.history_, self.reason_ = history, reason
         if frame is None:
@@ -131,7 +132,7 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> Floats:
         """For each row: the nearest curve's index, the arc length along it, and the distance to its left."""
-        return self._result().locate(self.surface.embed(X))
+        return self._result().locate(self._embedded(X))
 
     def score(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean log-likelihood of points spread evenly along the curves; `-inf` if there are none.
@@ -141,7 +142,7 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         if not self.curves_:
             return -np.inf
-        points = self.surface.embed(X)
+        points = self._embedded(X)
         weights = check_weights(sample_weight, len(points))
         return float(np.average(self._result().log_likelihood(points), weights=weights))
 
@@ -167,6 +168,12 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
         positions, directions = principal_directions(self.surface, self._evidence.sites)
         return positions, unit(directions)
 
+    def _embedded(self, X: Any) -> Floats:
+        """Further points. A table with the fitted table's columns has them taken in the same order."""
+        names = list(getattr(X, "columns", ()))
+        reordered = names != self._names and set(names) == set(self._names)
+        return self.surface.embed(X[self._names] if reordered else X)
+
     def _curves(self, lines: list[Polyline]) -> list[Curve]:
         return [Curve.on(self.surface, self.surface.project(line.points), line.closed) for line in lines]
 
@@ -182,7 +189,13 @@ class PrincipalFlow(ShowsItself, TransformerMixin, BaseEstimator):
             self.mesh_, self.bandwidth_, self.data_term_ = field.mesh, field.bandwidth, field.data_term
             if lines:
                 self._fitted = Fitted(
-                    self.surface, field.mesh, field.bandwidth, lines, self.points_, evidence.sample
+                    self.surface,
+                    field.mesh,
+                    field.bandwidth,
+                    lines,
+                    inputs.points,
+                    inputs.weights,
+                    evidence.sample,
                 )
         junctions = sorted(meetings(lines).values())
         tips = [self.curves_[branch].points[end] for (branch, end), *_ in junctions]

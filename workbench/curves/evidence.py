@@ -125,7 +125,7 @@ class Inputs:
             with suppress(NoCurve):
                 ratio = choose_bandwidth(self.surface, rest) / h
                 if max(ratio, 1 / ratio) > OTHER_WIDTH:
-                    second = at(h * np.sqrt(ratio))
+                    second = at(h * ratio**0.5)
                     if second.unexplained.weights.sum() < rest.weights.sum() / 2:
                         return second
         return first

@@ -28,6 +28,7 @@ class Fitted:
     bandwidth: float
     lines: list[Polyline]
     points: Floats
+    weights: Floats
     sample: Sample
 
     def locate(self, points: Floats) -> Floats:

@@ -14,9 +14,10 @@ from workbench.curves.front import Front, Strand
 from workbench.curves.given_start import enclosing_arc, start_along, start_enclosing
 from workbench.curves.junctions import merge_crossings, rejoin
 from workbench.curves.mesh import Mesh
-from workbench.curves.polyline import Polyline
+from workbench.curves.polyline import FREE, Polyline
 from workbench.curves.projection import members, nearest_along_surface
 from workbench.curves.refine import NODE_SPACING, refine
+from workbench.curves.results import NoCurve
 from workbench.curves.skeleton import ON_CREST
 from workbench.curves.start import start_between, start_from_data
 
@@ -26,6 +27,8 @@ SQUEEZE = 2.0
 EQUAL_LOYALTY = 0.1
 # Refinement looks at points within this many bandwidths: its corridor, and as far as it can move a curve.
 CATCHMENT = 15.0
+# A lone curve that ends up shorter than this many bandwidths has shrunk into a swarm.
+SPECK = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +125,10 @@ def _finish(evidence: Evidence, request: Request, lines: list[Polyline]) -> list
             ([next(remaining) for _ in group], line.closed) for group, line in zip(groups, lines, strict=True)
         ]
         stretches = bridge(surface, regrouped, NODE_SPACING * h, may_close=request.topology != "open")
-    return rejoin(surface, stretches, h)
+    lines = [line for line in stretches if line.joints != (FREE, FREE) or line.length > SPECK * h]
+    if not lines:
+        raise NoCurve(f"at bandwidth {h:.3g} the points form swarms, and no band")
+    return rejoin(surface, lines, h)
 
 
 def _as_strand(mesh: Mesh, line: Polyline) -> Strand:

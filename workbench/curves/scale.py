@@ -21,10 +21,15 @@ FARTHEST = 100.0
 LEAST_IN_BALL = 9
 # Roundness is a ball's small variance over its large one: 0 on a line, 0.6 or more in noise.
 ROUNDEST_CURVE = 0.4
+# The least crowded points may be the edge of a patch, where a ball is a half disc, of roundness 0.28.
+ROUNDEST_FRINGE = 0.18
 # Below this many points noise itself looks thinner, in simulations about in proportion.
 FEW_POINTS = 40
 # A ball three standard deviations in radius holds the whole band, and is this round.
 BAND_LIKE = 0.3
+# A band this wide for the cloud's size may be just the outline of a curve and its clutter.
+# A band seen from only some of the points is preferred to it if this many times narrower.
+STUBBY, MUCH_FINER = 0.04, 2.0
 # A point is as crowded as this neighbour is near.
 CROWD = 24
 # The inner half of a ball's radius holds half of a band. With this much, it holds a clump.
@@ -37,9 +42,13 @@ def choose_bandwidth(surface: Surface, sample: Sample) -> float:
     if len(sample) > POINTS:
         points = points[_evenly_by_weight(weights, POINTS)]
         weights = np.ones(len(points))
-    bandwidth = _band_width(surface, points, weights, np.arange(len(points)))
-    if bandwidth == np.inf:  # most points may be background, or a blob beside the curve
-        bandwidth = min(_band_width(surface, points, weights, some) for some in _by_crowding(points))
+    bandwidth = _band_width(surface, points, weights, np.arange(len(points)), ROUNDEST_CURVE)
+    if bandwidth > STUBBY * np.quantile(norms(points - points[len(points) // 2]), 0.95):
+        # Most points may be background or a swarm, and only some on the curve.
+        finer = min(
+            (_band_width(surface, points, weights, *some) for some in _by_crowding(points)), default=np.inf
+        )
+        bandwidth = finer if finer < bandwidth / MUCH_FINER else bandwidth
     if bandwidth == np.inf:
         raise NoCurve(
             "at no scale do the points look like a band, as happens with uniform noise or a single blob. "
@@ -48,16 +57,17 @@ def choose_bandwidth(surface: Surface, sample: Sample) -> float:
     return bandwidth
 
 
-def _by_crowding(points: Floats) -> Iterator[Ints]:
-    """The less crowded half of the points; the more crowded half, half of that, and so on."""
+def _by_crowding(points: Floats) -> Iterator[tuple[Ints, float]]:
+    """The most and the least crowded half of the points, then quarter and so on, with how round each may look."""
     order = np.argsort(KDTree(points).query(points, [min(CROWD, len(points))])[0][:, 0], kind="stable")
-    yield np.sort(order if len(order) < 2 * BALLS else order[len(order) // 2 :])
-    while len(order) >= 2 * BALLS:
-        order = order[: len(order) // 2]
-        yield np.sort(order)
+    size = len(order) // 2
+    while size >= BALLS:
+        yield np.sort(order[:size]), ROUNDEST_CURVE
+        yield np.sort(order[-size:]), ROUNDEST_FRINGE
+        size //= 2
 
 
-def _band_width(surface: Surface, points: Floats, weights: Floats, among: Ints) -> float:
+def _band_width(surface: Surface, points: Floats, weights: Floats, among: Ints, roundest: float) -> float:
     """The bandwidth that balls round the points `among` suggest; `inf` if at no radius they see a band."""
     centres = among[_evenly_by_weight(weights[among], BALLS)]
     bulk = np.median(norms(points - points[len(points) // 2]))
@@ -69,7 +79,7 @@ def _band_width(surface: Surface, points: Floats, weights: Floats, among: Ints) 
     in_core = np.roll(moments[..., 1], RADII_PER_OCTAVE, axis=1) / moments[..., 1]
     telling = (counts >= LEAST_IN_BALL) & (in_core < CLUMP)
     roundness = np.median(np.where(telling, small / np.maximum(large, 1e-300), 1), axis=0)
-    if roundness.min() > ROUNDEST_CURVE * min(len(points) / FEW_POINTS, 1):
+    if roundness.min() > roundest * min(len(points) / FEW_POINTS, 1):
         return np.inf
     # Larger balls may be thinner still, but they measure the curve's bends rather than its noise.
     level = max(BAND_LIKE, roundness.min())

@@ -18,7 +18,7 @@ from workbench.surfaces import Surface
 FADE = 3.0
 # Remoteness is 1 on a crest, and the distance to the data far from one.
 ON_CREST, VALLEY, IN_GAP = 1.7, 2.0, 3.5
-# Where ridges are patchy anyway, a gap must be this many times as remote as their emptiest tenth.
+# A gap is this many times as remote as the ridges' emptiest tenth: narrow in an even band, wide in a patchy one.
 # That is judged on branches of this length, which strays do not form.
 PATCHY, BACKBONE = 2.2, 40.0
 # A shorter twig is the flank of the band it grows from, as is one whose tip stays this near it.
@@ -56,8 +56,8 @@ class Skeleton:
         self.gains = self.steps * (self.edge_remoteness < ON_CREST)
 
         along = self.edge_remoteness[prune(mesh, self.ridges.tree, self.gains, BACKBONE)]
-        patchiness = np.quantile(np.append(along[along < IN_GAP], 1), 0.9)
-        self.empty = (self.remoteness > max(IN_GAP, PATCHY * patchiness)) & (field.within_reach > 0)
+        patchiness = np.quantile(along[along < IN_GAP], 0.9) if (along < IN_GAP).any() else ON_CREST
+        self.empty = (self.remoteness > PATCHY * patchiness) & (field.within_reach > 0)
         self.gaps = self.empty[mesh.edges[:, 0]] & self.empty[mesh.edges[:, 1]]
 
     @cached_property
@@ -149,9 +149,8 @@ class Skeleton:
         elif not any(forks):
             plausible = length >= SHORTEST_PIECE
         elif not all(forks):
-            plausible = (
-                self._clearance(chain.last if forks[0] else chain.first, edges, crossed) >= NEAREST_TIP
-            )
+            tip = chain.last if forks[0] else chain.first
+            plausible = length > LONGEST_RUNG or self._clearance(tip, edges, crossed) >= NEAREST_TIP
         elif length < LONGEST_RUNG and self._sags(edges):
             plausible = False
         elif self.gains[edges].sum() > SOLID * length:
