@@ -119,3 +119,9 @@ def test_a_fitted_estimator_displays_as_its_figure():
 def test_an_unfitted_estimator_is_refused(draw):
     with pytest.raises(ValueError, match="Fit it first"):
         draw(wb.PrincipalFlow(wb.Sphere()))
+
+
+def test_colours_must_match_the_points():
+    sample = wb.datasets.make_curves("ellipse", 100)
+    with pytest.raises(ValueError, match="one value for each of the 100 points"):
+        wb.figures.fit(wb.PrincipalFlow(sample.surface).fit(sample.points), color=[1, 2])

@@ -18,8 +18,8 @@ from workbench.curves.polyline import FREE, Polyline
 from workbench.curves.projection import members, nearest_along_surface
 from workbench.curves.refine import NODE_SPACING, refine
 from workbench.curves.results import NoCurve
-from workbench.curves.skeleton import ON_CREST
 from workbench.curves.start import start_between, start_from_data
+from workbench.curves.terrain import ON_CREST
 
 # Half the data's greatest pull: two sides of a neck meet, but a front cannot leak through a gap.
 SQUEEZE = 2.0

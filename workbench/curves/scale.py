@@ -58,7 +58,7 @@ def choose_bandwidth(surface: Surface, sample: Sample) -> float:
 
 
 def _by_crowding(points: Floats) -> Iterator[tuple[Ints, float]]:
-    """The most and the least crowded half of the points, then quarter and so on, with how round each may look."""
+    """The most and least crowded half of the points, then quarter and so on, each with its roundest band."""
     order = np.argsort(KDTree(points).query(points, [min(CROWD, len(points))])[0][:, 0], kind="stable")
     size = len(order) // 2
     while size >= BALLS:

@@ -5,17 +5,16 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from workbench._arrays import Floats, Ints, Mask, norms
-from workbench.curves.chains import degrees, prune, trace
+from workbench.curves.chains import degrees, prune
 from workbench.curves.front import Front
 from workbench.curves.mesh import Mesh
 from workbench.curves.persistence import spanning_tree
 from workbench.curves.results import NoCurve
 from workbench.curves.skeleton import Skeleton
+from workbench.curves.support import parted, supported
 
 # A piece that branches is drawn as loops if they are this long beside its main path.
 LOOP_PREFERENCE = 0.7
-# A band ends short of a junction if, within this many bandwidths of it, its density halves from its least.
-APPROACH, DIP = 8.0, np.log(2)
 
 
 def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
@@ -26,11 +25,11 @@ def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
         network = skeleton.loops()
         crossed = _without_junctions(skeleton, network, closed=True)
     else:
-        network = skeleton.network if topology == "auto" else skeleton.supported(skeleton.ridges.tree)
+        network = skeleton.network if topology == "auto" else supported(skeleton, skeleton.ridges.tree)
         crossed = network
         if degrees(skeleton.mesh, network).max() == 3:  # what is kept must then stand without the rest
-            network = _parted(skeleton, network)
-            crossed = skeleton.supported(_without_junctions(skeleton, network, closed=False))
+            network = parted(skeleton, network)
+            crossed = supported(skeleton, _without_junctions(skeleton, network, closed=False))
     if not crossed.any():
         raise NoCurve(
             f"at bandwidth {skeleton.h:.3g} no band of points is both long and denser than its flanks"
@@ -60,23 +59,6 @@ def faces_under(mesh: Mesh, points: Floats) -> Ints:
         faces = faces[faces >= 0]
         found.append(faces[np.argmin(norms(mesh.centroids(faces) - point))])
     return np.array(found)
-
-
-def _parted(skeleton: Skeleton, network: Mask) -> Mask:
-    """The network, cut wherever an even band ends just short of the side of another."""
-    mesh, log_density = skeleton.mesh, skeleton.field.log_density
-    counts, cuts = degrees(mesh, network), []
-    for chain in trace(mesh, network):
-        for face, edges in ((chain.first, chain.edges), (chain.last, chain.edges[::-1])):
-            if chain.closed or counts[face] < 3:
-                continue
-            along, heights = np.cumsum(skeleton.steps[edges]), log_density[mesh.edges[edges]].mean(axis=1)
-            approach, band = along < APPROACH, (along > APPROACH) & (along < along[-1] - APPROACH / 2)
-            if band.any() and heights[approach].min(initial=np.inf) < heights[band].min() - DIP:
-                cuts.append(edges[np.argmin(heights[approach])])
-    parted = network.copy()
-    parted[cuts] = False
-    return skeleton.supported(parted) if cuts else network
 
 
 def _without_junctions(skeleton: Skeleton, network: Mask, closed: bool) -> Mask:

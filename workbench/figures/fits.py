@@ -102,6 +102,10 @@ def data_traces(
     canvas: Canvas, fit: Fit, data: Floats, color: ArrayLike | None = None, limit: int = style.MAX_POINTS
 ) -> list[Trace]:
     """The points, or a sample of them, with the fit's outliers apart."""
+    if color is not None and np.shape(color) != (len(data),):
+        raise ValueError(
+            f"color must hold one value for each of the {len(data)} points, not {np.shape(color)}."
+        )
     rows = style.sample(len(data), limit)
     outliers = getattr(fit, "outliers_", ())
     stray = np.asarray(outliers)[rows] if len(outliers) == len(data) else np.zeros(len(rows), dtype=bool)

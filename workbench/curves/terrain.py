@@ -1,0 +1,49 @@
+"""The density as a landscape: where its crests run, and where they break off."""
+
+import numpy as np
+
+from workbench._arrays import Mask
+from workbench.curves.chains import prune
+from workbench.curves.clutter import Sites
+from workbench.curves.field import Field
+from workbench.curves.persistence import find_ridges
+from workbench.surfaces import Surface
+
+# Lengths here are in bandwidths.
+# Along a curve, density may fall by a factor e in this distance and still count as its crest.
+FADE = 3.0
+# Remoteness is 1 on a crest, and the distance to the data far from one.
+ON_CREST, VALLEY, IN_GAP = 1.7, 2.0, 3.5
+# A gap is this many times as remote as the ridges' emptiest tenth: narrow in an even band, wide in a
+# patchy one. That is judged on branches of this length, which strays do not form.
+PATCHY, BACKBONE = 2.2, 40.0
+
+
+class Terrain:
+    """Ridges of the density, measured against the nearest crest so that sparse stretches count too.
+
+    For each edge of the mesh, `steps` is the length that a curve adds by crossing it, and `gains`
+    is that length where the edge is on a crest.
+    """
+
+    def __init__(self, surface: Surface, sites: Sites, field: Field) -> None:
+        self.surface, self.sites, self.field = surface, sites, field
+        mesh, h = self.mesh, self.h = field.mesh, field.bandwidth
+        self.ridges = find_ridges(mesh, field.log_density)
+
+        peaks = np.flatnonzero(field.log_density > 0)
+        crest = -mesh.spread(peaks, -FADE * h * field.log_density[peaks])[0] / (FADE * h)
+        self.remoteness = np.sqrt(1 + 2 * np.maximum(np.maximum(crest, 0) - field.log_density, 0))
+        self.edge_remoteness = mesh.on_edges(self.remoteness)
+        # A curve advances about half an edge's length for each edge it crosses.
+        self.steps = mesh.lengths / (2 * h)
+        self.gains = self.steps * (self.edge_remoteness < ON_CREST)
+
+        along = self.edge_remoteness[prune(mesh, self.ridges.tree, self.gains, BACKBONE)]
+        patchiness = np.quantile(along[along < IN_GAP], 0.9) if (along < IN_GAP).any() else ON_CREST
+        self.empty = (self.remoteness > PATCHY * patchiness) & (field.within_reach > 0)
+        self.gaps = self.empty[mesh.edges[:, 0]] & self.empty[mesh.edges[:, 1]]
+
+    def cycles(self, crossed: Mask) -> Mask:
+        """What is left when every free end is peeled away."""
+        return prune(self.mesh, crossed, self.gains, np.inf)
