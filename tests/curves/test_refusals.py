@@ -128,3 +128,9 @@ def test_an_empty_result_gives_its_reason(surface, points, options, reason):
     assert flow.score(points) == -np.inf
     with pytest.raises(ValueError, match=reason):
         flow.transform(points)
+
+
+def test_a_start_that_tangles_round_its_ends():
+    sample = make_curves("open-c-outliers", 40, 0.02, 0.6, random_state=958)
+    with pytest.warns(UserWarning, match="tangled round its own ends"):
+        wb.PrincipalFlow(SPHERE, start=sample.curves, ends=sample.points[:2]).fit(sample.points)

@@ -67,7 +67,7 @@ class Evidence:
         if np.isfinite(self.surface.size):
             return self.surface.size
         points = self.sites.sample.points[self.sites.signal]
-        return float(norms(points - points.mean(axis=0)).max())
+        return float(norms(points - points.mean(axis=0)).max(initial=self.field.bandwidth))
 
     def on_ridges(self, homes: Ints) -> Mask:
         """Which of some vertices lie on the band of a ridge of the skeleton."""

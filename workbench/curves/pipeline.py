@@ -14,7 +14,7 @@ from workbench.curves.front import Front, Strand
 from workbench.curves.given_start import enclosing_arc, start_along, start_enclosing
 from workbench.curves.junctions import merge_crossings, rejoin
 from workbench.curves.mesh import Mesh
-from workbench.curves.polyline import FREE, Polyline
+from workbench.curves.polyline import FREE, PINNED, Polyline
 from workbench.curves.projection import members, nearest_along_surface
 from workbench.curves.refine import NODE_SPACING, refine
 from workbench.curves.results import NoCurve
@@ -78,7 +78,13 @@ def draw_curves(evidence: Evidence, request: Request) -> Iterator[Frame]:
 
     lines = state.lines
     if request.ends is not None:  # an overshooting start sheds loops on its way in
-        lines = [line for line in lines if not line.closed]
+        lines = [
+            line
+            for line in lines
+            if line.joints == (PINNED, PINNED) and np.ptp(line.points[[0, -1]], 0).any()
+        ]
+        if not lines:
+            raise NoCurve('the start curve tangled round its own ends. Use start="data"')
     lines = _finish(evidence, request, lines)
     value = energy.of([_as_strand(evidence.field.mesh, line) for line in lines])
     yield Frame(lines, value, "refinement" if request.refine else stage, left_out)
