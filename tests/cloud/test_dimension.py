@@ -58,6 +58,21 @@ def test_scan_lines_make_a_sheet(gap):
     assert (wb.LocalDimension().fit(np.mgrid[:100, :20].reshape(2, -1).T * [1, gap]).dimension_pw_ == 2).all()
 
 
+def test_a_coil_that_could_be_a_scanned_cylinder_is_uncertain():
+    t = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    tight, open_ = (
+        wb.LocalDimension().fit(np.c_[np.cos(5 * t), np.sin(5 * t), rise * t]) for rise in (1 / 3, 3)
+    )
+    assert not tight.certain_
+    assert (open_.dimension_, open_.certain_) == (1, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tails_of_a_skewed_cloud_are_not_curves(seed):
+    X = np.exp(np.random.default_rng(seed).normal(size=(2000, 2)))
+    assert np.mean(wb.LocalDimension().fit(X).dimension_pw_ == 2) > 0.95
+
+
 def test_a_trajectory_too_bent_for_any_flat_is_unrolled():
     times = np.arange(300)[:, None]
     bumps = np.exp(-(((times - times.T) / 1.5) ** 2))  # a spot that crosses a row of pixels

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.exceptions import NotFittedError
@@ -22,6 +23,8 @@ def precomputed(table):
 MESSAGES = {
     "metric must be 'euclidean' or 'precomputed', not 'cosine'": lambda: Cloud(X, "cosine"),
     "All 5 rows are the same point": lambda: wb.AdaptiveGraph().fit(np.ones((5, 3))),
+    "degrees are not lengths": lambda: wb.Geodesics().fit(pd.DataFrame(X, columns=["Lon", "Lat", "mag"])),
+    "Column 'time' holds datetime": lambda: Cloud(pd.DataFrame(X).assign(time=pd.Timestamp("2015-01-01"))),
     "minimum of 2": lambda: wb.AdaptiveGraph().fit(X[:1]),
     "contains NaN": lambda: wb.LocalDimension().fit(np.vstack([X, [np.nan, 0, 0]])),
     "c must be a finite number, 1 or more, not 0.5": lambda: wb.AdaptiveGraph(0.5).fit(X),

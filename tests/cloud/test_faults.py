@@ -79,6 +79,16 @@ def test_distance_from_a_column_is_the_coordinate():
     np.testing.assert_allclose(found, GRID[:, 0], rtol=1e-12)
 
 
+def test_an_arc_over_the_dateline_is_one_curve():
+    arc = pd.DataFrame(
+        {"mag": np.sin(ANGLES * 37) + 5, "latitude": 52, "longitude": np.linspace(170, 190, 200)}
+    )
+    arc.loc[arc.longitude > 180, "longitude"] -= 360
+    with pytest.raises(ValueError, match=r"wb.io.coordinates\(table\)"):
+        wb.Geodesics().fit(arc)
+    assert wb.Geodesics().fit(wb.io.coordinates(arc)).distances(0)[0, -1] == pytest.approx(1369.2, abs=0.1)
+
+
 def test_a_data_frame_is_read_by_rows():
     frame = pd.DataFrame(RING, [f"event {i}" for i in range(200)], ["x", "y", "z"])
     geodesics = wb.Geodesics().fit(frame)

@@ -45,6 +45,13 @@ def test_the_two_searches_agree_on_either_side_of_their_sizes(n):
     assert abs(tree.adjacency_ - blocks.adjacency_).max() < 1e-12
 
 
+def test_scipys_tree_can_stand_in(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(500, 3))
+    expected = Cloud(X).neighbors(9)
+    monkeypatch.setattr(search, "KDTree", search.cKDTree)
+    np.testing.assert_allclose(Cloud(X).neighbors(9), expected, rtol=1e-12)
+
+
 def test_box_distances_match_clipping():
     points, a, b = np.random.default_rng(0).normal(size=(3, 20, 5))
     low, high = np.minimum(a, b), np.maximum(a, b)

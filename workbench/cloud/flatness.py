@@ -19,6 +19,7 @@ SOLID_SCALE = 96  # points that spread evenly through their space at this scale 
 EVEN_SPREAD = 0.72  # the least ratio of successive spreads in such a ball
 COVER = 4  # balls over each point; sharing them is much cheaper and steadier than one ball per point
 MAX_CANDIDATES = 24  # single points cannot tell higher dimensions apart
+CURVE_INVERSE = 0.56  # with 1/dimension from distances above this, only a curve is likely
 SMALLEST_REGION = 100  # fewer unsettled points than this follow their surroundings
 
 
@@ -34,7 +35,9 @@ def default_dimensions(cloud: Cloud, graph: Graph, threshold: float) -> PointDim
     result = _settle_by_scale(cloud, graph.labels, threshold)
     _unsettle_specks(graph, result)
     _pool_large_regions(cloud, graph, result, threshold)
+    _overrule_tails(graph, result)
     _follow_surroundings(graph, result, threshold)
+    _doubt_scan_lines(cloud, graph, result)
     # With under two points to an orthant, a flat cannot be told from a curved shape inside it.
     result.undecided[result.dimensions + 1 > np.log2(np.bincount(graph.pieces))[graph.pieces]] = True
     _describe_outliers(cloud, graph.labels, result)
@@ -157,6 +160,26 @@ def _large_regions(graph: Graph, points: Ints, sizes: Ints) -> list[Ints]:
     regions = components(graph.lengths[points][:, points])
     large = (np.bincount(regions) >= SMALLEST_REGION) & (np.bincount(regions, 1 / sizes[points]) >= 1)
     return [points[regions == region] for region in np.flatnonzero(large)]
+
+
+def _overrule_tails(graph: Graph, result: PointDimensions) -> None:
+    """The tail of a skewed cloud looks thin only in balls larger than the rest of its piece needed."""
+    pieces = members(graph.labels)
+    for label in np.unique(graph.labels[result.sizes > SOLID_SCALE]):
+        piece = pieces[label][result.dimensions[pieces[label]] > 0]
+        dimensions, sizes = result.dimensions[piece], result.sizes[piece]
+        typical = typical_dimension(dimensions)
+        lower = dimensions < typical - 0.5
+        tail = piece[lower & (sizes > max(np.median(sizes[~lower]), SOLID_SCALE))]
+        result.undecided[tail], result.dimensions[tail] = True, typical
+
+
+def _doubt_scan_lines(cloud: Cloud, graph: Graph, result: PointDimensions) -> None:
+    """Evenly spaced lines side by side may be a scanned sheet or a tightly wound curve: nothing can tell."""
+    counts = np.bincount(graph.pieces)
+    five, two = (np.bincount(graph.pieces, column) / counts for column in cloud.inverse_dimensions.T)
+    on_lines = (2 * two < five) & (five > CURVE_INVERSE)
+    result.undecided[on_lines[graph.pieces] & (result.dimensions > 1)] = True
 
 
 def _follow_surroundings(graph: Graph, result: PointDimensions, threshold: float) -> None:

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
@@ -13,6 +14,7 @@ from workbench.cloud.distance_matrix import checked_distances, classical_scaling
 from workbench.cloud.repeats import CLUMP_RATIO, close_pairs, distinct_rows, linked_groups
 from workbench.cloud.search import MatrixSearch, Search, search_for
 
+LONGITUDE_NAMES, LATITUDE_NAMES = {"longitude", "long", "lon", "lng"}, {"latitude", "lat"}
 EXTENT_SAMPLE = 1000  # points that show how wide the cloud is
 
 
@@ -28,6 +30,22 @@ def safe_neighbor_count(n: int) -> int:
     return int(np.ceil(np.log2(100 * n)))
 
 
+def _require_plain_coordinates(X: object) -> None:
+    """A DataFrame's columns say when taking them all as coordinates would give a wrong answer."""
+    if not isinstance(X, pd.DataFrame):
+        return
+    remedy = "Pass wb.io.coordinates(table), which picks the coordinates and turns places into kilometres"
+    names = {str(name).strip().lower() for name in X.columns}
+    if names & LONGITUDE_NAMES and names & LATITUDE_NAMES:
+        raise ValueError(
+            f"The table has longitude and latitude, and degrees are not lengths. {remedy}, "
+            "or table.to_numpy() to use every column as it is."
+        )
+    for name, dtype in X.infer_objects().dtypes.items():
+        if dtype.kind not in "biuf":
+            raise ValueError(f"Column {name!r} holds {dtype}, not numbers. {remedy}, or drop that column.")
+
+
 class Cloud:
     """Points prepared for neighbour search. Pass one to several estimators' `fit` to search only once.
 
@@ -41,6 +59,7 @@ class Cloud:
                 f"metric must be 'euclidean' or 'precomputed', not {metric!r}. "
                 "For another metric, compute its matrix of distances and pass that."
             )
+        _require_plain_coordinates(X)
         self.n_jobs = n_jobs
         self.precomputed = metric == "precomputed"
         self.input: Floats = check_array(X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2)

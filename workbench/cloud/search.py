@@ -4,13 +4,17 @@ from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
-from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
 from sklearn.utils.extmath import randomized_svd
 
 from workbench._arrays import Floats, Ints, dots
 from workbench._compiled import kernel
 from workbench.cloud._work import inner_kernel, one_native_thread
+
+try:  # nearly twice as fast as SciPy's tree, but its wheels come late to each new Python
+    from pykdtree.kdtree import KDTree
+except ImportError:
+    KDTree = cKDTree  # type: ignore[misc]
 
 TREE_COLUMNS = 8  # with more, a kd-tree loses to matrix products
 TREE_LEAF = 24  # points; about as many as are usually asked for
@@ -42,18 +46,18 @@ class TreeSearch:
 
     @property
     def order(self) -> Ints:
+        """From SciPy's tree, since pykdtree does not show its own."""
         tree = cKDTree(self.points, TREE_LEAF, balanced_tree=False, compact_nodes=False)
         return tree.indices  # type: ignore[no-any-return]
 
     @cached_property
     def _tree(self) -> KDTree:
-        """pykdtree answers nearly twice as fast as SciPy, but does not show its order."""
         return KDTree(self.points, TREE_LEAF)
 
     def nearest(self, queries: Ints, k: int) -> tuple[Floats, Ints]:
         with one_native_thread("openmp"):
             distances, indices = self._tree.query(self.points[queries], k)
-        return distances, indices.view(np.int32)
+        return distances, indices.astype(np.int32)
 
     def __getstate__(self) -> dict[str, Floats]:
         return {"points": self.points}  # the tree cannot be pickled, and is quickly rebuilt
