@@ -7,7 +7,7 @@ redistribute; without it their table is left out. Peers come from the `peers` ex
 """
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from skdim.id import MLE, TwoNN, lPCA
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
+from timing import print_table
 
 import workbench as wb
 from workbench.datasets import Sample, make_cloud
@@ -114,12 +115,6 @@ def real_pieces(folder: Path) -> Iterator[Row]:
     yield "COIL-20's objects", *(f"{score:.3f}" for score in agreements(coil["X"], coil["Y"].ravel()))
 
 
-def show(rows: Iterable[Row]) -> None:
-    for number, row in enumerate(rows):
-        print(f"| {' | '.join(row)} |" + ("\n" + "|---" * len(row) + "|") * (number == 0), flush=True)
-    print()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path)
@@ -130,7 +125,7 @@ def main() -> None:
         geodesics(),
         *([real_data(folder), real_pieces(folder)] if folder else []),
     ):
-        show(table)
+        print_table(table)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,11 @@ def cases() -> Iterator[Case]:
         events.to_csv(Path(folder, "arc.csv"), index=False)
         nbformat.write(new_notebook(cells=[new_code_cell("1 + 1")]), Path(folder, "sum.ipynb"))
 
-        for arguments in ("--help", "report", "fit arc.csv --out arc.geojson"):
+        Path(folder, "ours.py").write_text("import workbench")
+        Path(folder, "theirs.py").write_text("import scipy.spatial")
+        for name, command in (("import workbench", "ours.py"), ("workbench --help", "-m workbench --help")):
+            yield Case(f"`{name}`", run(command), "`import scipy.spatial`", run("theirs.py"), 1)
+        for arguments in ("report", "fit arc.csv --out arc.geojson"):
             yield Case(f"`workbench {arguments}`", run(f"-m workbench {arguments}"))
         yield Case(
             "`workbench report` on a notebook of one cell",

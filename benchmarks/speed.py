@@ -9,8 +9,9 @@ Peers come from the `peers` extra.
 
 import argparse
 from importlib import import_module
+from itertools import chain
 
-from timing import HEADER, row
+from timing import HEADER, print_table, row
 
 AREAS = ("curves", "published_scheme", "surfaces", "clouds", "files", "figures", "dashboards", "commands")
 
@@ -22,10 +23,8 @@ def main() -> None:
     options = parser.parse_args()
     for area in options.areas:
         module = import_module(area)
-        print(f"\n### {module.__doc__.splitlines()[0].rstrip('.')}\n\n{HEADER}")
-        for case in module.cases():
-            if options.k in case.name:
-                print(row(case), flush=True)
+        print(f"### {module.__doc__.splitlines()[0].rstrip('.')}\n")
+        print_table(chain([HEADER], (row(case) for case in module.cases() if options.k in case.name)))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 # Work is repeated until this many seconds are spent, and the fastest run counts.
@@ -40,18 +40,26 @@ def peak_megabytes(work: Callable[[], object]) -> float:
         tracemalloc.stop()
 
 
-HEADER = "| Work | Time | Peak memory | Peer | Its time | Times faster | Target |\n" + "|---" * 7 + "|"
+HEADER = ["Work", "Time", "Peak memory", "Peer", "Its time", "Times faster", "Target"]
 
 
-def row(case: Case) -> str:
+def row(case: Case) -> list[str]:
     memory, ours = peak_megabytes(case.work), seconds(case.work)
-    cells = [case.name, _duration(ours), f"{memory:,.0f} MB", "", "", "", ""]
+    cells = [case.name, _duration(ours), f"{memory:,.0f} MB" if memory >= 1 else "", "", "", "", ""]
     if case.peer is not None:
         theirs = seconds(case.peer)
         cells[3:6] = case.peer_name, _duration(theirs), f"{float(f'{theirs / ours:.3g}'):,g}×"
         if case.target is not None:
             cells[6] = f"{case.target:g}×" + ("" if theirs / ours >= case.target else ", **missed**")
-    return f"| {' | '.join(cells)} |"
+    return cells
+
+
+def print_table(rows: Iterable[Iterable[object]]) -> None:
+    """Markdown, a row at a time, the first being the header."""
+    for number, row in enumerate(rows):
+        cells = list(map(str, row))
+        print(f"| {' | '.join(cells)} |" + ("\n" + "|---" * len(cells) + "|") * (number == 0), flush=True)
+    print()
 
 
 def _duration(value: float) -> str:

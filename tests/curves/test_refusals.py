@@ -27,6 +27,7 @@ X = ELLIPSE.points
         ({"ends": 2 * X[:2]}, "ends: 2 of 2 points are far off"),
         ({"ends": X[:2], "topology": "closed"}, "cannot go with topology"),
         ({"ends": X[[0, 0]]}, "within a bandwidth of each other"),
+        ({"ends": X[[0, 0]], "start": "enclosing"}, "within a bandwidth of each other"),
         ({"start": "middle"}, "start must be 'data'"),
         ({"start": X[[0, 0]]}, "at least two different points"),
         ({"start": "enclosing", "topology": "open"}, "This start cannot give"),
@@ -128,9 +129,3 @@ def test_an_empty_result_gives_its_reason(surface, points, options, reason):
     assert flow.score(points) == -np.inf
     with pytest.raises(ValueError, match=reason):
         flow.transform(points)
-
-
-def test_a_start_that_tangles_round_its_ends():
-    sample = make_curves("open-c-outliers", 40, 0.02, 0.6, random_state=958)
-    with pytest.warns(UserWarning, match="tangled round its own ends"):
-        wb.PrincipalFlow(SPHERE, start=sample.curves, ends=sample.points[:2]).fit(sample.points)

@@ -10,9 +10,8 @@ from scipy.spatial import KDTree
 from workbench._arrays import Floats, norms
 from workbench.curves.field import Field
 from workbench.curves.front import Front
-from workbench.curves.mesh import Mesh
 from workbench.curves.polyline import Polyline
-from workbench.curves.start import faces_under
+from workbench.curves.start import faces_under, pins_at
 from workbench.surfaces import Surface
 
 # The enclosing front starts this much farther out than the data, to be seen arriving.
@@ -45,8 +44,9 @@ def enclosing_arc(field: Field, points: Floats, ends: Floats) -> Polyline:
     return Polyline(np.vstack([ends[0], ring.line.points[side], ends[1]]), False)
 
 
-def start_along(surface: Surface, mesh: Mesh, lines: list[Polyline], ends: Floats | None) -> Front:
+def start_along(surface: Surface, field: Field, lines: list[Polyline], ends: Floats | None) -> Front:
     """The front that follows the given curves from face to face."""
+    mesh, pins = field.mesh, {} if ends is None else pins_at(field, ends)
     inner = np.flatnonzero(mesh.edge_faces[:, 1] >= 0)
     a, b = mesh.edge_faces[inner].T
     graph = coo_array(
@@ -65,5 +65,4 @@ def start_along(surface: Surface, mesh: Mesh, lines: list[Polyline], ends: Float
                     )
                 crossed[np.intersect1d(mesh.face_edges[face], mesh.face_edges[previous[face]])] ^= True
                 face = previous[face]
-    pins = {} if ends is None else dict(zip(faces_under(mesh, ends).tolist(), ends, strict=True))
     return Front.across(mesh, crossed, pins)

@@ -77,14 +77,13 @@ def draw_curves(evidence: Evidence, request: Request) -> Iterator[Frame]:
         front = state.front
 
     lines = state.lines
-    if request.ends is not None:  # an overshooting start sheds loops on its way in
-        lines = [
+    if request.ends is not None:  # a start that overshoots or crosses itself sheds loops on its way in
+        between = [
             line
             for line in lines
             if line.joints == (PINNED, PINNED) and np.ptp(line.points[[0, -1]], 0).any()
         ]
-        if not lines:
-            raise NoCurve('the start curve tangled round its own ends. Use start="data"')
+        lines = between[:1]
     lines = _finish(evidence, request, lines)
     value = energy.of([_as_strand(evidence.field.mesh, line) for line in lines])
     yield Frame(lines, value, "refinement" if request.refine else stage, left_out)
@@ -101,7 +100,7 @@ def _start(evidence: Evidence, request: Request) -> tuple[Front, float]:
         if ends is None:
             return start_enclosing(field, signal), 0
         start = [enclosing_arc(field, signal, ends)]
-    return start_along(evidence.surface, field.mesh, start, ends), 0
+    return start_along(evidence.surface, field, start, ends), 0
 
 
 def _finish(evidence: Evidence, request: Request, lines: list[Polyline]) -> list[Polyline]:

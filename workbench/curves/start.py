@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from workbench._arrays import Floats, Ints, Mask, norms
 from workbench.curves.chains import degrees, prune
+from workbench.curves.field import Field
 from workbench.curves.front import Front
 from workbench.curves.mesh import Mesh
 from workbench.curves.persistence import spanning_tree
@@ -39,15 +40,21 @@ def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
 
 
 def start_between(skeleton: Skeleton, ends: Floats) -> Front:
-    faces = faces_under(skeleton.mesh, ends)
-    if faces[0] == faces[1] or norms(ends[0] - ends[1]) < skeleton.h:
+    pins = pins_at(skeleton.field, ends)
+    crossed = skeleton.path(np.array(list(pins)))
+    if not crossed.any():
+        raise ValueError("The two ends lie on separate pieces of the surface, so no curve joins them.")
+    return Front.across(skeleton.mesh, crossed, pins)
+
+
+def pins_at(field: Field, ends: Floats) -> dict[int, Floats]:
+    """The two ends, by the face that each lies in."""
+    pins = dict(zip(faces_under(field.mesh, ends).tolist(), ends, strict=True))
+    if len(pins) < 2 or norms(ends[0] - ends[1]) < field.bandwidth:
         raise ValueError(
             "The two ends are within a bandwidth of each other. For a loop, use topology='closed'."
         )
-    crossed = skeleton.path(faces)
-    if not crossed.any():
-        raise ValueError("The two ends lie on separate pieces of the surface, so no curve joins them.")
-    return Front.across(skeleton.mesh, crossed, dict(zip(faces.tolist(), ends, strict=True)))
+    return pins
 
 
 def faces_under(mesh: Mesh, points: Floats) -> Ints:
