@@ -20,6 +20,7 @@ EVEN_SPREAD = 0.72  # the least ratio of successive spreads in such a ball
 COVER = 4  # balls over each point; sharing them is much cheaper and steadier than one ball per point
 MAX_CANDIDATES = 24  # single points cannot tell higher dimensions apart
 CURVE_INVERSE = 0.56  # with 1/dimension from distances above this, only a curve is likely
+LATE_SHARE = 1 / 3  # a part that is really thin needs large balls only where it meets the rest
 SMALLEST_REGION = 100  # fewer unsettled points than this follow their surroundings
 
 
@@ -170,8 +171,9 @@ def _overrule_tails(graph: Graph, result: PointDimensions) -> None:
         dimensions, sizes = result.dimensions[piece], result.sizes[piece]
         typical = typical_dimension(dimensions)
         lower = dimensions < typical - 0.5
-        tail = piece[lower & (sizes > max(np.median(sizes[~lower]), SOLID_SCALE))]
-        result.undecided[tail], result.dimensions[tail] = True, typical
+        late = lower & (sizes > max(np.median(sizes[~lower]), SOLID_SCALE))
+        if late.sum() > LATE_SHARE * lower.sum():
+            result.undecided[piece[late]], result.dimensions[piece[late]] = True, typical
 
 
 def _doubt_scan_lines(cloud: Cloud, graph: Graph, result: PointDimensions) -> None:
