@@ -137,7 +137,12 @@ def colorbar(title: str) -> dict[str, Any]:
         "nticks": 5,
         "tickfont": small,
     }
-    return {"title": {"text": title, "side": "top", "font": small}, "bgcolor": "#ffffffcc", **corner, **size}
+    return {
+        "title": {"text": title, "side": "top", "font": small},
+        "bgcolor": "rgba(255, 255, 255, 0.8)",
+        **corner,
+        **size,
+    }
 
 
 def _framing(points: Floats, titles: Sequence[str]) -> dict[str, Any]:
