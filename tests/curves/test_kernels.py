@@ -106,7 +106,9 @@ def test_flooded_density_is_the_sum_of_gaussians(rng):
 def test_the_ridge_tree_is_the_maximum_spanning_tree(rng):
     heights = rng.random(len(RADII))
     costs, inner = 2 - SHEET.on_edges(heights), SHEET.edge_faces[:, 1] >= 0
-    graph = coo_array((costs[inner], tuple(SHEET.edge_faces[inner].T)), shape=(len(SHEET.faces),) * 2)
+    graph = coo_array(
+        (costs[inner], tuple(SHEET.edge_faces[inner].T.astype(np.int32))), shape=(len(SHEET.faces),) * 2
+    )
     assert costs[find_ridges(SHEET, heights).tree].sum() == pytest.approx(minimum_spanning_tree(graph).sum())
 
 
