@@ -205,3 +205,12 @@ def test_where_the_data_branch_auto_follows_the_most_points():
     X = np.vstack([rng.normal(rng.random((n, 1)) * tip, 0.02) for tip, n in arms])
     with pytest.warns(UserWarning, match="The data branch"):
         np.testing.assert_allclose(lengths_on_the_plane(X), [1.6], rtol=0.03)
+
+
+def test_a_loose_end_closes_a_cell_of_a_network():
+    rng = np.random.default_rng(0)
+    chord = rng.normal(np.c_[rng.uniform(-0.3, 0.16, 300), np.zeros(300)], 0.012)
+    flow = wb.PrincipalFlow(wb.Plane(), topology="network").fit(
+        np.vstack([ring(rng, 1200, 0.3, 0.012), chord])
+    )
+    assert flow.junction_branches_ == [(0, 1, 2), (0, 1, 2)]

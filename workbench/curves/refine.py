@@ -32,6 +32,8 @@ GAP_TETHER, GAP_NODES = 1.0, 7
 # Curvature changes fastest where it is large. The penalty falls as κ² + FLAT to this power, with
 # κ² averaged over two degrees of freedom and relative to its mean.
 RELAXATION, FLAT = 1.5, 0.25
+# A branch that grows this many times longer has curled after its neighbours' points, and is left unrefined.
+RUNAWAY = 1.8
 # Curvature is averaged over this many nodes, to quieten it.
 QUIET = 5
 # A circle has three degrees of freedom, and every curve is allowed one more.
@@ -49,7 +51,8 @@ def refine(
     line = origin = line.resampled(surface, spacing)
     if not len(sample):
         return line
-    stiffness = ON_A_BRANCH if max(line.joints) >= 0 else SIGMAS_PER_FREEDOM
+    is_branch = max(line.joints) >= 0
+    stiffness = ON_A_BRANCH if is_branch else SIGMAS_PER_FREEDOM
     pinned = [end for end in (0, -1) if line.joints[end] == PINNED]
     freedom = LEAST_FREEDOM
     for round_ in range(ROUNDS):
@@ -76,7 +79,7 @@ def refine(
         start, stop = _extent(line, arcs[on_band], sample.weights[on_band], noise, h)
         if not line.closed or round_ < ROUNDS - 1:
             line, shares = line.resampled(surface, spacing, start, stop), (arcs - start) / (stop - start)
-    return line
+    return origin if is_branch and line.length > RUNAWAY * origin.length else line
 
 
 def _observations(feet: Feet, sample: Sample, counted: Floats, noise: Floats, bend: Floats, h: float) -> Rows:

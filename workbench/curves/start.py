@@ -21,7 +21,7 @@ LOOP_PREFERENCE = 0.7
 def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
     """The front for a topology, and the share of the skeleton that it leaves out."""
     if topology == "network":
-        crossed = network = skeleton.network
+        crossed = network = skeleton.with_cells_closed()
     elif topology == "closed":
         network = skeleton.loops()
         crossed = _without_junctions(skeleton, network, closed=True)
