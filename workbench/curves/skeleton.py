@@ -7,7 +7,7 @@ import numpy as np
 from workbench._arrays import Ints, Mask
 from workbench.curves.chains import degrees, prune
 from workbench.curves.crests import stands_out
-from workbench.curves.support import SHORTEST_BRANCH, supported
+from workbench.curves.support import supported, without_twigs
 from workbench.curves.terrain import IN_GAP, ON_CREST, Terrain
 
 # A gap is closed if the loop's radius is this many times the gap's half-width: 45° of a circle.
@@ -33,12 +33,12 @@ class Skeleton(Terrain):
     def with_cells_closed(self) -> Mask:
         """The network, with each loose end carried across a short gap if that closes a cell."""
         crossed = self.network
-        if degrees(self.mesh, crossed).max() < 3:
+        if not self.has_junction(crossed):
             return crossed
         for closer in self.persistent_closers(CELL_CLOSURE):
             added = self.cycle_of(closer, self.ridges.tree) & ~crossed
             if 0 < self.steps[added].sum() < LONGEST_LINK:
-                closed = prune(self.mesh, crossed | added, self.gains, SHORTEST_BRANCH)
+                closed = without_twigs(self, crossed | added)
                 if (degrees(self.mesh, closed) == 1).sum() < (degrees(self.mesh, crossed) == 1).sum():
                     crossed = closed
         return crossed
@@ -64,7 +64,7 @@ class Skeleton(Terrain):
         weakest, radius = self.edge_remoteness[closers], self.remoteness[hollows]
         for k in np.flatnonzero(hollows < 0):
             radius[k] = self.gains[self.cycle_of(closers[k], self.ridges.tree)].sum() / (2 * np.pi)
-        rim = np.exp(self.mesh.on_edges(self.field.log_density)[closers])
+        rim = np.exp(self.heights[closers])
         centre = np.exp(self.field.log_density[hollows])
         wide = (radius > closure * weakest) | ((weakest < IN_GAP) & (radius > weakest + HOLLOW))
         # With many points, even a hollow too small to be empty is certain, if half its rim stands out.

@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from workbench._arrays import Floats, Ints, Mask, norms
-from workbench.curves.chains import degrees, prune
+from workbench.curves.chains import prune
 from workbench.curves.field import Field
 from workbench.curves.front import Front
 from workbench.curves.mesh import Mesh
@@ -28,7 +28,7 @@ def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
     else:
         network = skeleton.network if topology == "auto" else supported(skeleton, skeleton.ridges.tree)
         crossed = network
-        if degrees(skeleton.mesh, network).max() == 3:  # what is kept must then stand without the rest
+        if skeleton.has_junction(network):  # what is kept must then stand without the rest
             network = parted(skeleton, network)
             crossed = supported(skeleton, _without_junctions(skeleton, network, closed=False))
     if not crossed.any():
@@ -71,15 +71,14 @@ def faces_under(mesh: Mesh, points: Floats) -> Ints:
 def _without_junctions(skeleton: Skeleton, network: Mask, closed: bool) -> Mask:
     """Each piece of the network reduced to its separate loops, or else to its path past the most points."""
     mesh, gains = skeleton.mesh, skeleton.gains
-    if degrees(mesh, network).max() < 3:
+    if not skeleton.has_junction(network):
         return network
     edges = np.flatnonzero(network)
-    log_density = mesh.on_edges(skeleton.field.log_density)
-    edges = edges[np.argsort(-log_density[edges])]
+    edges = edges[np.argsort(-skeleton.heights[edges])]
     tree = spanning_tree(mesh, edges)
     faces, links = np.unique(mesh.edge_faces[edges], return_inverse=True)
     in_tree = tree[edges]
-    passed = gains[edges] * np.exp(log_density[edges])  # in proportion to the points that each edge passes
+    passed = gains[edges] * np.exp(skeleton.heights[edges])  # in proportion to the points passed
     graph = coo_array((passed[in_tree] + 1e-9, tuple(links[in_tree].T)), shape=(len(faces),) * 2).tocsr()
     count, pieces = connected_components(graph, directed=False)
 

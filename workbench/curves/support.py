@@ -24,7 +24,7 @@ APPROACH, DIP = 8.0, np.log(2)
 
 def supported(terrain: Terrain, crossed: Mask) -> Mask:
     """What the data support of some ridges, with no hair and no bridge between pieces."""
-    crossed = _open_gaps(terrain, _pruned(terrain, crossed))
+    crossed = _open_gaps(terrain, without_twigs(terrain, crossed))
     while True:
         counts = degrees(terrain.mesh, crossed)
         chains = trace(terrain.mesh, crossed)
@@ -36,18 +36,18 @@ def supported(terrain: Terrain, crossed: Mask) -> Mask:
         if not doomed:
             return crossed
         crossed[np.concatenate(doomed)] = False
-        crossed = _open_gaps(terrain, _pruned(terrain, crossed))
+        crossed = _open_gaps(terrain, without_twigs(terrain, crossed))
 
 
 def parted(terrain: Terrain, network: Mask) -> Mask:
     """The network, cut wherever an even band ends just short of the side of another."""
-    mesh, log_density = terrain.mesh, terrain.field.log_density
+    mesh = terrain.mesh
     counts, cuts = degrees(mesh, network), []
     for chain in trace(mesh, network):
         for face, edges in ((chain.first, chain.edges), (chain.last, chain.edges[::-1])):
             if chain.closed or counts[face] < 3:
                 continue
-            along, heights = np.cumsum(terrain.steps[edges]), log_density[mesh.edges[edges]].mean(axis=1)
+            along, heights = np.cumsum(terrain.steps[edges]), terrain.heights[edges]
             approach, band = along < APPROACH, (along > APPROACH) & (along < along[-1] - APPROACH / 2)
             if band.any() and heights[approach].min(initial=np.inf) < heights[band].min() - DIP:
                 cuts.append(edges[np.argmin(heights[approach])])
@@ -56,7 +56,7 @@ def parted(terrain: Terrain, network: Mask) -> Mask:
     return supported(terrain, apart) if cuts else network
 
 
-def _pruned(terrain: Terrain, crossed: Mask) -> Mask:
+def without_twigs(terrain: Terrain, crossed: Mask) -> Mask:
     return prune(terrain.mesh, crossed, terrain.gains, SHORTEST_BRANCH)
 
 
@@ -64,7 +64,7 @@ def _open_gaps(terrain: Terrain, crossed: Mask) -> Mask:
     """Cut every gap that no loop needs."""
     bridges = crossed & terrain.gaps
     if bridges.any():
-        crossed = _pruned(terrain, crossed & ~(bridges & ~terrain.cycles(crossed)))
+        crossed = without_twigs(terrain, crossed & ~(bridges & ~terrain.cycles(crossed)))
     return crossed
 
 
@@ -101,7 +101,7 @@ def _unsupported(terrain: Terrain, chain: Chain, crossed: Mask, counts: Ints) ->
 
 def _sags(terrain: Terrain, edges: Ints) -> bool:
     """Whether a link crosses a valley, as between two parallel bands."""
-    heights = terrain.field.log_density[terrain.mesh.edges[edges]].mean(axis=1)
+    heights = terrain.heights[edges]
     return bool(min(heights[0], heights[-1]) - heights.min() > SAG)
 
 

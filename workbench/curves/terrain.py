@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench._arrays import Mask
-from workbench.curves.chains import prune
+from workbench.curves.chains import degrees, prune
 from workbench.curves.clutter import Sites
 from workbench.curves.field import Field
 from workbench.curves.persistence import find_ridges
@@ -22,8 +22,8 @@ PATCHY, BACKBONE = 2.2, 40.0
 class Terrain:
     """Ridges of the density, measured against the nearest crest so that sparse stretches count too.
 
-    For each edge of the mesh, `steps` is the length that a curve adds by crossing it, and `gains`
-    is that length where the edge is on a crest.
+    For each edge of the mesh, `heights` is the log density, `steps` is the length that a curve adds
+    by crossing it, and `gains` is that length where the edge is on a crest.
     """
 
     def __init__(self, surface: Surface, sites: Sites, field: Field) -> None:
@@ -35,6 +35,7 @@ class Terrain:
         crest = -mesh.spread(peaks, -FADE * h * field.log_density[peaks])[0] / (FADE * h)
         self.remoteness = np.sqrt(1 + 2 * np.maximum(np.maximum(crest, 0) - field.log_density, 0))
         self.edge_remoteness = mesh.on_edges(self.remoteness)
+        self.heights = mesh.on_edges(field.log_density)
         # A curve advances about half an edge's length for each edge it crosses.
         self.steps = mesh.lengths / (2 * h)
         self.gains = self.steps * (self.edge_remoteness < ON_CREST)
@@ -43,6 +44,9 @@ class Terrain:
         patchiness = np.quantile(along[along < IN_GAP], 0.9) if (along < IN_GAP).any() else ON_CREST
         self.empty = (self.remoteness > PATCHY * patchiness) & (field.within_reach > 0)
         self.gaps = self.empty[mesh.edges[:, 0]] & self.empty[mesh.edges[:, 1]]
+
+    def has_junction(self, crossed: Mask) -> bool:
+        return bool(degrees(self.mesh, crossed).max() == 3)
 
     def cycles(self, crossed: Mask) -> Mask:
         """What is left when every free end is peeled away."""
