@@ -107,7 +107,7 @@ def fit(
         raise ValueError(f"Nothing was written. {flow.reason_}")
     band = None
     if bootstrap:
-        band = wb.bootstrap(flow, X, n_resamples=bootstrap, groups=labels, sample_weight=weight)
+        band = wb.bootstrap(flow, X, n_resamples=bootstrap, groups=labels)
 
     with ExitStack() as drafts:  # both files or neither
         io.write_curves(flow, drafts.enter_context(io.atomic_path(out)), band)

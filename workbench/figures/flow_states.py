@@ -72,7 +72,7 @@ def flow_state(
 
 def _field(canvas: Canvas, flow: Any, values: Floats, name: str) -> Trace:
     """A value at each vertex of the fit's mesh, drawn where it is low."""
-    unit = f" ({flow.surface.unit})" if flow.surface.unit else ""
+    unit = flow.surface.unit_label
     low, top = float(values.min()) if name == "data term" else 0.0, REACH * flow.bandwidth_
     flat = isinstance(canvas.view, Sheet)
     colors = {"colorscale": VALLEY, "colorbar": colorbar(FIELDS[name] + unit) | (ABOVE_AXES if flat else {})}

@@ -40,7 +40,7 @@ def profile(
     curve, arc, offset = fit.transform(X).T
     starts = np.cumsum([0, *(each.length for each in fit.curves_)])
     along = starts[curve.astype(int)] + arc
-    unit = f" ({fit.surface.unit})" if fit.surface.unit else ""
+    unit = fit.surface.unit_label
     panels = {f"Offset, leftward{unit}": offset, **(values or {})}
     framed = offset if groups or fit.outliers_.all() else offset[~fit.outliers_]
     groups = groups or [("Data", style.DATA, ~fit.outliers_), ("Outliers", style.OUTLIER, fit.outliers_)]

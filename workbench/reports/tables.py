@@ -20,7 +20,7 @@ def table(columns: Mapping[Any, Mapping[Any, Any]]) -> pd.DataFrame:
 def curve_table(flow: Any, X: ArrayLike, band: Any = None) -> pd.DataFrame:
     """A row for each of the longest curves of a fit to `X`."""
     nearest, _, offset = flow.transform(X).T
-    unit = f" ({flow.surface.unit})" if flow.surface.unit else ""
+    unit = flow.surface.unit_label
     rows = {}
     for index, curve in enumerate(flow.curves_[:MAX_ROWS]):
         own = (nearest == index) & ~flow.outliers_

@@ -42,6 +42,11 @@ class Surface(ABC):
     def coarse_mesh(self, points: Floats) -> tuple[Floats, Ints]:
         """Vertices and triangles that resolve the surface's shape; if it is unbounded, round `points`."""
 
+    @property
+    def unit_label(self) -> str:
+        """What follows the name of a length in a figure or table, such as " (km)"."""
+        return f" ({self.unit})" if self.unit else ""
+
     def midpoints(self, a: Floats, b: Floats) -> Floats:
         """Where to split the mesh edges from `a` to `b`."""
         return self.project((a + b) / 2)
