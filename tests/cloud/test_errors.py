@@ -99,3 +99,9 @@ def test_tangents_and_edges_that_cannot_fit_are_refused(free_memory):
         wide.tangents()
     with pytest.raises(ValueError, match=r"Straightening .* edges in 2 dimensions"):
         wb.Geodesics().fit(datasets.make_cloud("sphere", 1200).points)
+
+
+def test_degrees_are_recognised_under_the_spellings_that_the_reader_knows():
+    table = pd.DataFrame({"decimalLongitude": [170, 175, -178], "Lat (°N)": [52, 53, 52]})
+    with pytest.raises(ValueError, match="degrees are not lengths"):
+        wb.AdaptiveGraph().fit(table)

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from workbench._arrays import Floats, Ints, norms
+from workbench._names import role
 from workbench.cloud._work import chunk_size, in_chunks, require_memory
 from workbench.cloud.distance_matrix import checked_distances, classical_scaling, coordinates_of
 from workbench.cloud.repeats import CLUMP_RATIO, close_pairs, distinct_rows, linked_groups
 from workbench.cloud.search import MatrixSearch, Search, search_for
 
-LONGITUDE_NAMES, LATITUDE_NAMES = {"longitude", "long", "lon", "lng"}, {"latitude", "lat"}
 EXTENT_SAMPLE = 1000  # points that show how wide the cloud is
 
 
@@ -35,8 +35,7 @@ def _require_plain_coordinates(X: object) -> None:
     if not isinstance(X, pd.DataFrame):
         return
     remedy = "Pass wb.io.coordinates(table), which picks the coordinates and turns places into kilometres"
-    names = {str(name).strip().lower() for name in X.columns}
-    if names & LONGITUDE_NAMES and names & LATITUDE_NAMES:
+    if {"longitude", "latitude"} <= set(map(role, X.columns)):
         raise ValueError(
             f"The table has longitude and latitude, and degrees are not lengths. {remedy}, "
             "or table.to_numpy() to use every column as it is."
