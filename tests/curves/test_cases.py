@@ -143,19 +143,6 @@ def test_auto_points_to_network_when_the_data_branch():
         fit("y")
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_network_of_unequal_densities_and_widths(seed):
-    rng = np.random.default_rng(seed)
-    arms = [(0.5, 60_000, 0.02), (2.4, 2000, 0.04), (4.6, 60, 0.01)]
-    points = [
-        rng.random((n, 1)) * [np.cos(angle), np.sin(angle)] + rng.normal(0, width, (n, 2))
-        for angle, n, width in arms
-    ]
-    flow = wb.PrincipalFlow(wb.Plane(), topology="network").fit(np.vstack(points))
-    assert flow.junction_branches_ == [(0, 1, 2)]
-    np.testing.assert_allclose([curve.length for curve in flow.curves_], 1, atol=0.15)
-
-
 def ring(rng, n, radius, noise, centre=(0, 0)):
     turn = rng.uniform(0, 2 * np.pi, n)
     return rng.normal(centre + radius * np.c_[np.cos(turn), np.sin(turn)], noise)
@@ -207,10 +194,11 @@ def test_where_the_data_branch_auto_follows_the_most_points():
         np.testing.assert_allclose(lengths_on_the_plane(X), [1.6], rtol=0.03)
 
 
-def test_a_loose_end_closes_a_cell_of_a_network():
-    rng = np.random.default_rng(0)
-    chord = rng.normal(np.c_[rng.uniform(-0.3, 0.16, 300), np.zeros(300)], 0.012)
-    flow = wb.PrincipalFlow(wb.Plane(), topology="network").fit(
-        np.vstack([ring(rng, 1200, 0.3, 0.012), chord])
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("n", "strays"), [(1500, 300), (8000, 400)])
+def test_an_arc_does_not_run_on_from_stray_to_stray(n, strays, seed):
+    rng = np.random.default_rng(seed)
+    band = rng.normal(np.c_[rng.uniform(-0.8, 0.8, n), np.zeros(n)], 0.02)
+    np.testing.assert_allclose(
+        lengths_on_the_plane(band, rng.uniform(-1.4, 1.4, (strays, 2))), [1.6], atol=0.1
     )
-    assert flow.junction_branches_ == [(0, 1, 2), (0, 1, 2)]

@@ -11,7 +11,7 @@ from workbench._arrays import norms, unit
 from workbench.curves import scale
 from workbench.curves.chains import degrees, prune, trace
 from workbench.curves.field import KERNEL_REACH, _flood_density
-from workbench.curves.front import Front
+from workbench.curves.front import Front, _rim_crossings
 from workbench.curves.grading import LONGEST_EDGE, graded_mesh
 from workbench.curves.mesh import Mesh
 from workbench.curves.persistence import find_ridges
@@ -145,6 +145,34 @@ def test_a_front_moves_as_far_as_it_is_told():
     np.testing.assert_allclose(norms(front.strands()[0].line.points), 0.7, atol=0.004)
 
 
+def test_rim_crossings_are_the_crossed_edges_opposite_a_vertex(rng):
+    crossed = rng.random(len(SHEET.edges)) < 0.4
+    starts, _, spokes = SHEET.rings
+    for vertex in rng.choice(np.flatnonzero(~SHEET.boundary), 50):
+        sides = np.unique(SHEET.face_edges[(vertex == SHEET.faces).any(axis=1)])
+        rim = sides[(SHEET.edges[sides] != vertex).all(axis=1)]
+        ring = spokes[starts[vertex] : starts[vertex + 1]]
+        assert _rim_crossings(crossed, ring, SHEET.edge_faces, SHEET.face_edges) == crossed[rim].sum()
+
+
+def test_branches_pressed_together_keep_their_connections():
+    x, y = (SHEET.vertices - SHEET.vertices.mean(axis=0)).T
+    sectors = np.where(x < np.abs(3 * y), y > 0, 2)[SHEET.edges]  # a Y with a narrow fork
+    crossed = (sectors[:, 0] != sectors[:, 1]) & ~SHEET.boundary[SHEET.edges].any(axis=1)
+    front, cell = Front.across(SHEET, crossed), SHEET.spacing.mean()
+    before = [strand.line for strand in front.strands()]
+    for _ in range(20):
+        strands = front.strands()
+        sides = [np.sign(strand.line.points[:, 1] - SHEET.vertices[:, 1].mean()) for strand in strands]
+        front = front.advanced(strands, [np.outer(side, [0, -0.7 * cell]) for side in sides])
+    after = [strand.line for strand in front.strands()]
+    assert (front.crossed != crossed).sum() > 50
+    assert len(after) == len(before) == 3
+    assert {frozenset(map(tuple, line.points[[0, -1]])) for line in after} == {
+        frozenset(map(tuple, line.points[[0, -1]])) for line in before
+    }
+
+
 def test_redistancing_does_not_move_a_front():
     cell = SHEET.spacing.mean()
     front = circle_front(10 * cell)
@@ -185,7 +213,7 @@ def test_smoothing_beats_the_noise_and_respects_its_cap(rng):
     truth = np.sin(6 * np.pi * nodes / 200)
     data = Rows(nodes, ones[:, None], truth + 0.3 * rng.normal(size=200), ones / 0.3**2)
     penalty = Rows(nodes, np.tile([-1.0, 3, -3, 1], (200, 1)), 0 * ones, ones)
-    free, freedom = smooth(data, penalty, 200, True, [], most_freedom=100)
+    free, freedom = smooth([data], penalty, 200, True, [], most_freedom=100)
     assert np.std(free - truth) < 0.1
     assert 7 < freedom < 20
-    assert smooth(data, penalty, 200, True, [], most_freedom=5)[1] == pytest.approx(5)
+    assert smooth([data], penalty, 200, True, [], most_freedom=5)[1] == pytest.approx(5)

@@ -42,12 +42,15 @@ def test_one_clean_curve_in_each_region(events, name, median, longest):
 def test_the_network_agrees_with_birds_plate_boundaries(events, reference_data):
     features = json.loads((reference_data / "earthquakes/PB2002_boundaries.json").read_text())["features"]
     plates = every_ten_km((feature["geometry"]["coordinates"], False) for feature in features)
-    curves = wb.PrincipalFlow(GLOBE, topology="network").fit(events).curves_
+    flow = wb.PrincipalFlow(GLOBE, topology="network").fit(events)
+    curves = flow.curves_
     fit = every_ten_km((curve.points, curve.closed) for curve in curves)
     precision, recall = (np.mean(KDTree(b).query(a)[0] < 150) for a, b in [(fit, plates), (plates, fit)])
     assert 2 * precision * recall / (precision + recall) >= 0.75
     assert sum(curve.length for curve in curves) <= 280_000
     assert len(curves) <= 300
+    junctions_met = np.bincount(np.concatenate(flow.junction_branches_), minlength=len(curves))
+    assert all(curves[k].length > 2000 for k in np.flatnonzero(junctions_met == 1))
 
 
 @pytest.mark.filterwarnings("ignore:The data branch")

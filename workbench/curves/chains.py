@@ -4,6 +4,7 @@ A curve runs from face to face through the edges it crosses. A face with one cro
 end, and a face with three is a junction.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -34,6 +35,15 @@ def trace(mesh: Mesh, crossed: Mask) -> list[Chain]:
         Chain(order[start:stop], first, last)
         for (start, stop), (first, last) in zip(pairwise(starts.tolist()), terminals.tolist(), strict=True)
     ]
+
+
+def ends_of(mesh: Mesh, crossed: Mask, degree: int) -> Iterator[Ints]:
+    """Each chain's edges in order from a free end (degree 1), or from a junction (degree 3)."""
+    counts = degrees(mesh, crossed)
+    for chain in trace(mesh, crossed):
+        for face, edges in ((chain.first, chain.edges), (chain.last, chain.edges[::-1])):
+            if not chain.closed and counts[face] == degree:
+                yield edges
 
 
 def degrees(mesh: Mesh, crossed: Mask) -> Ints:

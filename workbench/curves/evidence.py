@@ -22,8 +22,6 @@ from workbench.surfaces import Surface
 POOLING = 0.25
 # Fewer points than this cannot show that they form a band rather than a chance alignment.
 FEWEST_POINTS = 10
-# A site this many bandwidths from every ridge is on none of their bands.
-STRAY_DISTANCE = 5.0
 # A second band gets a say in the bandwidth if it has this share of the points and this many times the width.
 MANY, OTHER_WIDTH = 0.12, 2.0
 
@@ -69,24 +67,22 @@ class Evidence:
         points = self.sites.sample.points[self.sites.signal]
         return float(norms(points - points.mean(axis=0)).max(initial=self.field.bandwidth))
 
-    def on_ridges(self, homes: Ints) -> Mask:
-        """Which of some vertices lie on the band of a ridge of the skeleton."""
-        mesh = self.field.mesh
-        ridges = mesh.edges[self.skeleton.network, 0]
-        return mesh.spread(ridges, np.zeros(len(ridges)))[0][homes] < STRAY_DISTANCE * self.field.bandwidth
+    @cached_property
+    def on_ridges(self) -> Mask:
+        """Which vertices lie on the band of a ridge of the skeleton."""
+        return self.skeleton.bands(self.skeleton.network)
 
     @cached_property
     def unexplained(self) -> Sample:
-        return self.sample[~self.on_ridges(self.homes)]
+        return self.sample[~self.on_ridges[self.homes]]
 
     def without_strays(self) -> "Evidence":
         """The same, less any clump that belongs to no ridge, on which an arriving front would snag."""
-        mesh = self.field.mesh
-        signal = self.sites.signal & self.on_ridges(mesh.locate(self.sites.sample.points))
+        signal = self.sites.signal & self.on_ridges[self.skeleton.homes]
         if not signal.any():
             return self
         sites = replace(self.sites, signal=signal)
-        return Evidence(self.surface, self.sample, sites, build_field(mesh, sites))
+        return Evidence(self.surface, self.sample, sites, build_field(self.field.mesh, sites))
 
 
 @dataclass(frozen=True, eq=False)

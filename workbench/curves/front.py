@@ -67,7 +67,7 @@ class Front:
         """The front after each point of each strand has made its move.
 
         Every vertex of the band takes the move of its closest point on the curve (velocity
-        extension). A vertex that the curve passes flips its edges.
+        extension). A vertex that the curve passes flips its edges. A network keeps its connections.
         """
         mesh, sizes = self.mesh, np.cumsum([0, *(len(strand.fractions) for strand in strands)])
         following = np.arange(1, sizes[-1] + 1)
@@ -86,11 +86,13 @@ class Front:
         signed = np.where(resting, self.distance[band], distance) - approach
         frozen = mesh.boundary.copy()
         frozen[[vertex for strand in strands for vertex in strand.backstops]] = True
-        crossed, distances = self.crossed.copy(), self.distance.copy()
-        distances[band] = np.where(frozen[band], np.maximum(signed, 0), np.abs(signed))
-        passed = np.zeros_like(frozen)
-        passed[band] = (signed < 0) & ~frozen[band]
-        _flip(crossed, np.flatnonzero(passed), starts, ring_edges)
+        movers = np.flatnonzero((signed < 0) & ~frozen[band])
+        crossed, passed, distances = self.crossed.copy(), np.zeros_like(frozen), self.distance.copy()
+        # Branches touch beside every junction, and would swap partners there.
+        may_merge = all(max(strand.line.joints) < 0 for strand in strands)
+        nearest_first = band[movers[np.argsort(distance[movers])]]
+        _flip(crossed, passed, nearest_first, may_merge, starts, ring_edges, mesh.edge_faces, mesh.face_edges)
+        distances[band] = np.where(passed[band], -signed, np.maximum(signed, 0))
         inside = None if self.inside is None else self.inside ^ passed
         return Front(mesh, crossed, distances, self.pins, inside)
 
@@ -171,7 +173,26 @@ def _closest_approach(
 
 
 @kernel
-def _flip(crossed: Mask, passed: Ints, starts: Ints, ring_edges: Ints) -> None:
-    for vertex in passed:
-        for k in range(starts[vertex], starts[vertex + 1]):
-            crossed[ring_edges[k]] = not crossed[ring_edges[k]]
+def _flip(
+    crossed: Mask, passed: Mask, vertices: Ints, may_merge: bool,
+    starts: Ints, ring_edges: Ints, edge_faces: Ints, face_edges: Ints,
+) -> None:  # fmt: skip
+    """Move the curves past each vertex in turn, and mark it as passed."""
+    for vertex in vertices:
+        spokes = ring_edges[starts[vertex] : starts[vertex + 1]]
+        if may_merge or 0 < _rim_crossings(crossed, spokes, edge_faces, face_edges) <= 2:
+            passed[vertex] = True
+            for spoke in spokes:
+                crossed[spoke] = not crossed[spoke]
+
+
+@kernel
+def _rim_crossings(crossed: Mask, spokes: Ints, edge_faces: Ints, face_edges: Ints) -> int:
+    """How often curves cross the rim of the faces round an inner vertex: twice, if just one passes by."""
+    count = 0
+    for spoke in spokes:
+        for face in edge_faces[spoke]:
+            for edge in face_edges[face]:
+                count += crossed[edge]
+        count -= 4 * crossed[spoke]  # it is a side of two faces, and each face is visited twice
+    return count // 2

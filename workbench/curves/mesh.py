@@ -73,6 +73,10 @@ class Mesh:
         centroids: Floats = self.vertices[self.faces[faces]].mean(axis=1)
         return centroids
 
+    def middles(self, edges: Ints) -> Floats:
+        middles: Floats = self.vertices[self.edges[edges]].mean(axis=1)
+        return middles
+
     def on_edges(self, values: Floats) -> Floats:
         """Vertex values averaged on each edge."""
         return (values[self.edges[:, 0]] + values[self.edges[:, 1]]) / 2

@@ -32,8 +32,11 @@ GAP_TETHER, GAP_NODES = 1.0, 7
 # Curvature changes fastest where it is large. The penalty falls as κ² + FLAT to this power, with
 # κ² averaged over two degrees of freedom and relative to its mean.
 RELAXATION, FLAT = 1.5, 0.25
-# A branch that grows this many times longer has curled after its neighbours' points, and is left unrefined.
-RUNAWAY = 1.8
+# Circles are free, so in a wide belt a branch would curl from one clump to the next. It therefore pays for
+# bending too: this much, relative to the weight of the data on the nearest few segments.
+BENDING, NEAREST_SEGMENTS = 0.5, 15
+# In bandwidths. A branch heeds a narrower corridor than a lone curve, since other strands lie beside it.
+BRANCH_CORRIDOR = 4.0
 # Curvature is averaged over this many nodes, to quieten it.
 QUIET = 5
 # A circle has three degrees of freedom, and every curve is allowed one more.
@@ -52,7 +55,7 @@ def refine(
     if not len(sample):
         return line
     is_branch = max(line.joints) >= 0
-    stiffness = ON_A_BRANCH if is_branch else SIGMAS_PER_FREEDOM
+    stiffness, corridor = (ON_A_BRANCH, BRANCH_CORRIDOR) if is_branch else (SIGMAS_PER_FREEDOM, CORRIDOR)
     pinned = [end for end in (0, -1) if line.joints[end] == PINNED]
     freedom = LEAST_FREEDOM
     for round_ in range(ROUNDS):
@@ -67,8 +70,12 @@ def refine(
         alongside = np.abs(feet.arc - line.length / 2) < line.length / 2 + 2 * h
         noise = noise_along(line, feet.segment, np.where(alongside, feet.offset, np.inf), sample, h)
         counted = alongside * declustering(line, feet.segment, sample)[feet.segment]
-        data = _observations(feet, sample, counted, noise[feet.segment], bend[feet.segment], h)
-        data += _tethers(line, normals, origin, data, h, loyalty)
+        # The price of bending draws a branch inward, which leaves no outward bias to correct.
+        bends = np.zeros(len(sample)) if is_branch else bend[feet.segment]
+        observed = _observations(feet, sample, counted, noise[feet.segment], bends, corridor * h)
+        data = [observed, _tethers(line, normals, origin, observed, h, loyalty)]
+        if is_branch:
+            data.append(_straightness(line, curvature, observed))
 
         most = max(line.length / (stiffness * min(float(np.median(noise)), h)), LEAST_FREEDOM)
         shift, freedom = smooth(data, penalty, len(normals), line.closed, pinned, most)
@@ -79,12 +86,14 @@ def refine(
         start, stop = _extent(line, arcs[on_band], sample.weights[on_band], noise, h)
         if not line.closed or round_ < ROUNDS - 1:
             line, shares = line.resampled(surface, spacing, start, stop), (arcs - start) / (stop - start)
-    return origin if is_branch and line.length > RUNAWAY * origin.length else line
+    return line
 
 
-def _observations(feet: Feet, sample: Sample, counted: Floats, noise: Floats, bend: Floats, h: float) -> Rows:
+def _observations(
+    feet: Feet, sample: Sample, counted: Floats, noise: Floats, bend: Floats, reach: float
+) -> Rows:
     """Each point's offset, weighted by its inverse variance and against being an outlier."""
-    cut = np.minimum(BIWEIGHT_CUT * noise, CORRIDOR * h)
+    cut = np.minimum(BIWEIGHT_CUT * noise, reach)
     trust = counted * np.maximum(1 - (feet.offset / cut) ** 2, 0) ** 2
     per_weight = (trust @ sample.weights) / (trust**2 @ sample.squares + 1e-300)
     # Noise puts more points outside a bend than inside, by σ²κ/2 on average.
@@ -99,6 +108,15 @@ def _tethers(line: Polyline, normals: Floats, origin: Polyline, data: Rows, h: f
     in_gap = GAP_NODES * line.running_mean(counts, GAP_NODES) < 0.5
     errors = h * np.where(in_gap, GAP_TETHER, TETHER)[feet.segment]
     return _at(feet, feet.offset, loyalty * data.weights.sum() / len(errors) + errors**-2)
+
+
+def _straightness(line: Polyline, curvature: Floats, data: Rows) -> Rows:
+    """That an open curve's curvature after the shift, κ + f″, is 0, as further observations."""
+    count = len(line.steps)
+    weights = line.running_mean(totals(data.first, data.weights, count), NEAREST_SEGMENTS)
+    second_differences = np.tile([1.0, -2.0, 1.0], (count - 1, 1))
+    targets = -curvature[1:-1] * (line.length / count) ** 2
+    return Rows(np.arange(count - 1), second_differences, targets, BENDING * weights[1:])
 
 
 def _at(feet: Feet, targets: Floats, weights: Floats) -> Rows:

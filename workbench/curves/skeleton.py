@@ -5,15 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from workbench._arrays import Ints, Mask
-from workbench.curves.chains import degrees, prune
+from workbench.curves.chains import prune
 from workbench.curves.crests import stands_out
-from workbench.curves.support import supported, without_twigs
+from workbench.curves.support import supported
 from workbench.curves.terrain import IN_GAP, ON_CREST, Terrain
 
 # A gap is closed if the loop's radius is this many times the gap's half-width: 45° of a circle.
 CLOSURE = 2.5
-# Where the data branch anyway, a cell is likelier than a loose end: this much will do for so short a link.
-CELL_CLOSURE, LONGEST_LINK = 1.15, 15.0
 # A loop with no gap needs a hollow this much more remote than its rim; noise makes shallower ones.
 HOLLOW = 2.0
 # When a loop is demanded, this many of the deepest hollows are tried.
@@ -27,21 +25,8 @@ class Skeleton(Terrain):
     def network(self) -> Mask:
         """Every supported branch and loop."""
         crossed = self.ridges.tree.copy()
-        crossed[self.persistent_closers(CLOSURE)] = True
+        crossed[self._persistent_closers()] = True
         return supported(self, crossed)
-
-    def with_cells_closed(self) -> Mask:
-        """The network, with each loose end carried across a short gap if that closes a cell."""
-        crossed = self.network
-        if not self.has_junction(crossed):
-            return crossed
-        for closer in self.persistent_closers(CELL_CLOSURE):
-            added = self.cycle_of(closer, self.ridges.tree) & ~crossed
-            if 0 < self.steps[added].sum() < LONGEST_LINK:
-                closed = without_twigs(self, crossed | added)
-                if (degrees(self.mesh, closed) == 1).sum() < (degrees(self.mesh, crossed) == 1).sum():
-                    crossed = closed
-        return crossed
 
     def loops(self) -> Mask:
         """The persistent loops or, failing any, the one that comes nearest."""
@@ -59,14 +44,14 @@ class Skeleton(Terrain):
         """The way along the ridges between two faces."""
         return prune(self.mesh, self.ridges.tree, self.gains, np.inf, keep=faces)
 
-    def persistent_closers(self, closure: float) -> Ints:
+    def _persistent_closers(self) -> Ints:
         closers, hollows = self.ridges.closers, self.ridges.hollows
         weakest, radius = self.edge_remoteness[closers], self.remoteness[hollows]
         for k in np.flatnonzero(hollows < 0):
             radius[k] = self.gains[self.cycle_of(closers[k], self.ridges.tree)].sum() / (2 * np.pi)
         rim = np.exp(self.heights[closers])
         centre = np.exp(self.field.log_density[hollows])
-        wide = (radius > closure * weakest) | ((weakest < IN_GAP) & (radius > weakest + HOLLOW))
+        wide = (radius > CLOSURE * weakest) | ((weakest < IN_GAP) & (radius > weakest + HOLLOW))
         # With many points, even a hollow too small to be empty is certain, if half its rim stands out.
         certain = (hollows >= 0) & (weakest < ON_CREST) & stands_out(rim / 2, centre)
         persistent: Ints = closers[wide | certain]

@@ -21,12 +21,12 @@ class Rows:
     targets: Floats
     weights: Floats
 
-    def __add__(self, other: "Rows") -> "Rows":
-        return Rows(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+    def normal_equations(self, place: Ints, depth: int) -> tuple[Floats, Floats]:
+        return _normal_equations(self.first, self.coefficients, self.targets, self.weights, place, depth)
 
 
 def smooth(
-    data: Rows, penalty: Rows, size: int, closed: bool, pinned: list[int], most_freedom: float
+    data: list[Rows], penalty: Rows, size: int, closed: bool, pinned: list[int], most_freedom: float
 ) -> tuple[Floats, float]:
     """The f, 0 at `pinned`, that minimises data misfit plus μ times penalty misfit; and its freedom.
 
@@ -37,10 +37,10 @@ def smooth(
     nodes = np.arange(size)
     place = np.minimum(2 * nodes, 2 * (size - nodes) - 1) if closed else nodes
     depth = (penalty.coefficients.shape[1] - 1) * (2 if closed else 1) + 1
-    fit, fit_side = _normal_equations(data.first, data.coefficients, data.targets, data.weights, place, depth)
-    rough, rough_side = _normal_equations(
-        penalty.first, penalty.coefficients, penalty.targets, penalty.weights, place, depth
+    fit, fit_side = map(
+        np.add.reduce, zip(*(rows.normal_equations(place, depth) for rows in data), strict=True)
     )
+    rough, rough_side = penalty.normal_equations(place, depth)
     typical = fit[:, 0].mean()
     fit[place[pinned], 0] += 1e6 * typical * size
     rough[:, 0] *= 1 + 1e-14  # rounding must not make the penalty indefinite

@@ -1,18 +1,20 @@
 """Stage 6: the curves that the flow starts from, chosen from the skeleton."""
 
 import numpy as np
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from workbench._arrays import Floats, Ints, Mask, norms
 from workbench.curves.chains import prune
+from workbench.curves.face_graph import FaceGraph
 from workbench.curves.field import Field
 from workbench.curves.front import Front
+from workbench.curves.loose_ends import tied_up
 from workbench.curves.mesh import Mesh
 from workbench.curves.persistence import spanning_tree
 from workbench.curves.results import NoCurve
 from workbench.curves.skeleton import Skeleton
 from workbench.curves.support import parted, supported
+from workbench.curves.tails import without_tails
 
 # A piece that branches is drawn as loops if they are this long beside its main path.
 LOOP_PREFERENCE = 0.7
@@ -21,13 +23,13 @@ LOOP_PREFERENCE = 0.7
 def start_from_data(skeleton: Skeleton, topology: str) -> tuple[Front, float]:
     """The front for a topology, and the share of the skeleton that it leaves out."""
     if topology == "network":
-        crossed = network = skeleton.with_cells_closed()
+        crossed = network = tied_up(skeleton, without_tails(skeleton, skeleton.network))
     elif topology == "closed":
         network = skeleton.loops()
         crossed = _without_junctions(skeleton, network, closed=True)
     else:
         network = skeleton.network if topology == "auto" else supported(skeleton, skeleton.ridges.tree)
-        crossed = network
+        crossed = network = without_tails(skeleton, network)
         if skeleton.has_junction(network):  # what is kept must then stand without the rest
             network = parted(skeleton, network)
             crossed = supported(skeleton, _without_junctions(skeleton, network, closed=False))
@@ -76,27 +78,25 @@ def _without_junctions(skeleton: Skeleton, network: Mask, closed: bool) -> Mask:
     edges = np.flatnonzero(network)
     edges = edges[np.argsort(-skeleton.heights[edges])]
     tree = spanning_tree(mesh, edges)
-    faces, links = np.unique(mesh.edge_faces[edges], return_inverse=True)
-    in_tree = tree[edges]
-    passed = gains[edges] * np.exp(skeleton.heights[edges])  # in proportion to the points passed
-    graph = coo_array((passed[in_tree] + 1e-9, tuple(links[in_tree].T)), shape=(len(faces),) * 2).tocsr()
-    count, pieces = connected_components(graph, directed=False)
+    passed = gains * np.exp(skeleton.heights)  # in proportion to the points passed
+    graph = FaceGraph.of(mesh, tree, passed + 1e-9)
+    count, pieces = connected_components(graph.weights, directed=False)
 
     tips = np.unique(pieces, return_index=True)[1]
     ends = []
     for _ in range(2):  # in a tree, the farthest point from anywhere is an end of the heaviest path
-        order = np.lexsort((dijkstra(graph, directed=False, indices=tips, min_only=True), pieces))
+        order = np.lexsort((dijkstra(graph.weights, directed=False, indices=tips, min_only=True), pieces))
         tips = order[np.cumsum(np.bincount(pieces)) - 1]
-        ends.append(faces[tips])
+        ends.append(graph.faces[tips])
     paths = prune(mesh, tree, gains, np.inf, keep=np.concatenate(ends))
 
     loops = np.zeros_like(network)
-    cycles = [skeleton.cycle_of(closer, tree) for closer in edges[~in_tree]]
+    cycles = [skeleton.cycle_of(closer, tree) for closer in edges[~tree[edges]]]
     for cycle in sorted(cycles, key=lambda cycle: -gains[cycle].sum()):
         if not (cycle & loops).any():
             loops |= cycle
 
-    piece_of = pieces[links[:, 0]]
+    piece_of = pieces[np.searchsorted(graph.faces, mesh.edge_faces[edges, 0])]
     in_loops, in_paths = (np.bincount(piece_of, (gains * chosen)[edges], count) for chosen in (loops, paths))
     crossed = np.zeros_like(network)
     crossed[edges] = np.where(

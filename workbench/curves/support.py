@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench._arrays import Ints, Mask, norms
-from workbench.curves.chains import Chain, degrees, prune, trace
+from workbench.curves.chains import Chain, degrees, ends_of, prune, trace
 from workbench.curves.crests import is_a_crest
 from workbench.curves.polyline import Polyline
 from workbench.curves.terrain import IN_GAP, VALLEY, Terrain
@@ -16,16 +16,17 @@ SHORTEST_PIECE = 10.0
 MOST_GAP = 0.5
 # A link between junctions with this much of its length on a crest is kept, however crowded its flanks.
 SOLID = 0.9
-# But one this short, on which the log density sags this far below both ends, is a rung between two bands.
-LONGEST_RUNG, SAG = 14.0, 0.3
+# But one this short may be a rung between two bands. It is doubted if the log density on it sags this far
+# below both ends, and dropped if it sags more than a true branch does between its crowded junctions.
+LONGEST_RUNG, SLIGHT_SAG, DEEP_SAG = 14.0, 0.3, 1.2
 # A band ends short of a junction if, within this many bandwidths of it, its density halves from its least.
 APPROACH, DIP = 8.0, np.log(2)
 
 
 def supported(terrain: Terrain, crossed: Mask) -> Mask:
     """What the data support of some ridges, with no hair and no bridge between pieces."""
-    crossed = _open_gaps(terrain, without_twigs(terrain, crossed))
     while True:
+        crossed = _open_gaps(terrain, without_twigs(terrain, crossed))
         counts = degrees(terrain.mesh, crossed)
         chains = trace(terrain.mesh, crossed)
         twigs = [c for c in chains if not c.closed and counts[c.first] != counts[c.last]]
@@ -36,21 +37,16 @@ def supported(terrain: Terrain, crossed: Mask) -> Mask:
         if not doomed:
             return crossed
         crossed[np.concatenate(doomed)] = False
-        crossed = _open_gaps(terrain, without_twigs(terrain, crossed))
 
 
 def parted(terrain: Terrain, network: Mask) -> Mask:
     """The network, cut wherever an even band ends just short of the side of another."""
-    mesh = terrain.mesh
-    counts, cuts = degrees(mesh, network), []
-    for chain in trace(mesh, network):
-        for face, edges in ((chain.first, chain.edges), (chain.last, chain.edges[::-1])):
-            if chain.closed or counts[face] < 3:
-                continue
-            along, heights = np.cumsum(terrain.steps[edges]), terrain.heights[edges]
-            approach, band = along < APPROACH, (along > APPROACH) & (along < along[-1] - APPROACH / 2)
-            if band.any() and heights[approach].min(initial=np.inf) < heights[band].min() - DIP:
-                cuts.append(edges[np.argmin(heights[approach])])
+    cuts = []
+    for edges in ends_of(terrain.mesh, network, degree=3):
+        along, heights = np.cumsum(terrain.steps[edges]), terrain.heights[edges]
+        approach, band = along < APPROACH, (along > APPROACH) & (along < along[-1] - APPROACH / 2)
+        if band.any() and heights[approach].min(initial=np.inf) < heights[band].min() - DIP:
+            cuts.append(edges[np.argmin(heights[approach])])
     apart = network.copy()
     apart[cuts] = False
     return supported(terrain, apart) if cuts else network
@@ -77,7 +73,7 @@ def _unsupported(terrain: Terrain, chain: Chain, crossed: Mask, counts: Ints) ->
         if fork and terrain.gaps[lead].any() and terrain.steps[lead].sum() > MOST_GAP * length:
             return [lead]
 
-    line = Polyline(terrain.mesh.vertices[terrain.mesh.edges[edges]].mean(axis=1), False)
+    line = Polyline(terrain.mesh.middles(edges), False)
     if not chain.closed and not all(forks) and (turns := _u_turns(terrain, line, edges)).any():
         return [edges[turns]]
 
@@ -88,8 +84,8 @@ def _unsupported(terrain: Terrain, chain: Chain, crossed: Mask, counts: Ints) ->
     elif not all(forks):
         tip = chain.last if forks[0] else chain.first
         plausible = length > LONGEST_RUNG or _clearance(terrain, tip, edges, crossed) >= NEAREST_TIP
-    elif length < LONGEST_RUNG and _sags(terrain, edges):
-        plausible = False
+    elif length < LONGEST_RUNG and (sag := _sag(terrain, edges)) > SLIGHT_SAG:
+        plausible = sag < DEEP_SAG
     elif terrain.gains[edges].sum() > SOLID * length:
         return []
     else:
@@ -99,10 +95,10 @@ def _unsupported(terrain: Terrain, chain: Chain, crossed: Mask, counts: Ints) ->
     return [] if stays else [edges]
 
 
-def _sags(terrain: Terrain, edges: Ints) -> bool:
-    """Whether a link crosses a valley, as between two parallel bands."""
+def _sag(terrain: Terrain, edges: Ints) -> float:
+    """How deep a valley a link crosses, as between two parallel bands."""
     heights = terrain.heights[edges]
-    return bool(min(heights[0], heights[-1]) - heights.min() > SAG)
+    return float(min(heights[0], heights[-1]) - heights.min())
 
 
 def _u_turns(terrain: Terrain, line: Polyline, edges: Ints) -> Mask:

@@ -1,8 +1,10 @@
 """The density as a landscape: where its crests run, and where they break off."""
 
+from functools import cached_property
+
 import numpy as np
 
-from workbench._arrays import Mask
+from workbench._arrays import Floats, Ints, Mask, norms
 from workbench.curves.chains import degrees, prune
 from workbench.curves.clutter import Sites
 from workbench.curves.field import Field
@@ -17,6 +19,8 @@ ON_CREST, VALLEY, IN_GAP = 1.7, 2.0, 3.5
 # A gap is this many times as remote as the ridges' emptiest tenth: narrow in an even band, wide in a
 # patchy one. That is judged on branches of this length, which strays do not form.
 PATCHY, BACKBONE = 2.2, 40.0
+# A point this far from every ridge is on none of their bands.
+STRAY_DISTANCE = 5.0
 
 
 class Terrain:
@@ -44,6 +48,23 @@ class Terrain:
         patchiness = np.quantile(along[along < IN_GAP], 0.9) if (along < IN_GAP).any() else ON_CREST
         self.empty = (self.remoteness > PATCHY * patchiness) & (field.within_reach > 0)
         self.gaps = self.empty[mesh.edges[:, 0]] & self.empty[mesh.edges[:, 1]]
+
+    @cached_property
+    def homes(self) -> Ints:
+        """The vertex nearest to each site, background included."""
+        return self.mesh.locate(self.sites.sample.points)
+
+    @cached_property
+    def emptiness(self) -> Floats:
+        """How far each edge is from the nearest site, background included."""
+        mesh, points = self.mesh, self.sites.sample.points
+        nearest = mesh.spread(self.homes, norms(points - mesh.vertices[self.homes]))[1]
+        return mesh.on_edges(norms(mesh.vertices - points[nearest])) / self.h
+
+    def bands(self, crossed: Mask) -> Mask:
+        """Which vertices lie on the band of one of some ridges."""
+        ridges = self.mesh.edges[crossed, 0]
+        return self.mesh.spread(ridges, np.zeros(len(ridges)))[0] < STRAY_DISTANCE * self.h
 
     def has_junction(self, crossed: Mask) -> bool:
         return bool(degrees(self.mesh, crossed).max() == 3)
