@@ -14,9 +14,9 @@ def fit(*parts):
     return wb.PrincipalFlow(wb.Plane(), topology="network").fit(np.vstack(parts))
 
 
-def band(rng, start, stop, per_length=600):
+def band(rng, start, stop):
     step = np.subtract(stop, start)
-    return rng.normal(start + rng.random((int(per_length * np.hypot(*step)), 1)) * step, NOISE)
+    return rng.normal(start + rng.random((int(600 * np.hypot(*step)), 1)) * step, NOISE)
 
 
 def ring(rng, radius, gaps=0):
@@ -54,7 +54,8 @@ def test_two_moons_are_not_joined(seed):
 
 def test_a_loose_end_closes_a_cell_of_a_network():
     rng = np.random.default_rng(0)
-    flow = fit(ring(rng, 0.3), band(rng, (-0.3, 0), (0.16, 0)))
+    chord = rng.normal(np.c_[rng.uniform(-0.3, 0.16, 300), np.zeros(300)], NOISE)
+    flow = fit(ring(rng, 0.3), chord)
     assert flow.junction_branches_ == [(0, 1, 2), (0, 1, 2)]
 
 

@@ -27,6 +27,10 @@ class Chain:
     def closed(self) -> bool:
         return self.first < 0
 
+    def is_twig(self, counts: Ints) -> bool:
+        """Whether it joins a junction to a free end, given the `degrees` of the faces."""
+        return not self.closed and bool(counts[self.first] != counts[self.last])
+
 
 def trace(mesh: Mesh, crossed: Mask) -> list[Chain]:
     """Split the crossed edges into loops, and chains between ends and junctions."""

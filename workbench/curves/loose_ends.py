@@ -46,7 +46,7 @@ def _without_stubs(terrain: Terrain, network: Mask, least: float) -> Mask:
     mesh, network = terrain.mesh, network.copy()
     while True:
         counts = degrees(mesh, network)
-        twigs = [c for c in trace(mesh, network) if not c.closed and counts[c.first] != counts[c.last]]
+        twigs = [chain for chain in trace(mesh, network) if chain.is_twig(counts)]
         ends = np.array([(twig.first, twig.last) for twig in twigs], int).reshape(-1, 2)
         reaches = norms(mesh.centroids(ends[:, 0]) - mesh.centroids(ends[:, 1])) / terrain.h
         if reaches.min(initial=np.inf) >= least:

@@ -29,7 +29,7 @@ def supported(terrain: Terrain, crossed: Mask) -> Mask:
         crossed = _open_gaps(terrain, without_twigs(terrain, crossed))
         counts = degrees(terrain.mesh, crossed)
         chains = trace(terrain.mesh, crossed)
-        twigs = [c for c in chains if not c.closed and counts[c.first] != counts[c.last]]
+        twigs = [chain for chain in chains if chain.is_twig(counts)]
         doomed = [edges for chain in twigs for edges in _unsupported(terrain, chain, crossed, counts)]
         doomed = doomed or [
             edges for chain in chains for edges in _unsupported(terrain, chain, crossed, counts)
